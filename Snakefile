@@ -22,6 +22,7 @@ if STUDY.is_paper:
     include: "rules/rates.smk"
     include: "rules/proofs.smk"
     include: "rules/tds.smk"
+    include: "rules/scorecard.smk"
 
 
 include: "rules/figures.smk"
@@ -29,7 +30,8 @@ include: "rules/paper.smk"
 
 
 onstart:
-    check_before_starting()
+    global LOCK
+    LOCK = check_before_starting()
 
 
 rule all:

@@ -1,7 +1,7 @@
 # Every setting. Change one with `--config NAME=VALUE`, or several with `--configfile FILE`.
 # A setting given that way wins over the preset's. See docs/configuration.md.
 
-preset: quick          # smoke, quick or paper
+preset: quick          # smoke, quick, grid or paper
 records: fresh         # archive: take the training runs from results/archive and train nothing
 results: results       # the folder for all outputs
 
@@ -53,7 +53,7 @@ presets:
     tds_rows: 10000    # training rows in each trial
 
   # A narrower network, trained briefly, at the ends of the three series of sizes.
-  quick:
+  quick: &quick
     baselines: [undersample, erm]
     seeds: 3
     steps: [1, 1, 1]
@@ -68,6 +68,13 @@ presets:
     sweep_runs: 2000
     tds_trials: 10
     tds_rows: 10000
+
+  # The narrower network at every size and seed of the published Figure 2.
+  grid:
+    <<: *quick
+    baselines: []
+    seeds: 5
+    steps: [3, 4, 5]
 
   # Every rule at tiny sizes. It shows that the workflow runs, and nothing about learning.
   smoke:

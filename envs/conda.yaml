@@ -5,7 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer==3.5.3
+      - chardet==7.8.0
       - filelock==4.7.0
       - matplotlib==3.11.2
       - mpmath==1.3.0
@@ -14,6 +14,7 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - polars==2.2.0
+      - pyarrow==27.0.0
       - python-calamine==0.12.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
@@ -21,3 +22,5 @@ dependencies:
       - threadpoolctl==3.8.0
       - torch==2.14.1
       - torchvision==0.29.1
+      - tqdm==4.70.2
+      - xopen==2.1.0

@@ -28,6 +28,8 @@ latency-wait: 60
 
 groups:
   summary: report
+  recorded: report
+  scorecard: report
   figure: report
   section: report
   appendix: report

@@ -1,10 +1,11 @@
 rule data:
     """Fetch and verify CIFAR-10, or read your own data, into the one file that training reads."""
+    input:
+        lambda wildcards: rerun_unless(lambda: stored.data_is_whole(STUDY.data)),
     output:
-        str(STUDY.data),
+        data=str(STUDY.data),
     params:
-        source=untracked(lambda wildcards: json.dumps(asdict(STUDY.source))),
-        sizes=untracked(lambda wildcards: json.dumps(STUDY.sizes)),
+        order=order(data_step, receipt=False),
     resources:
         mem_mb=lambda wildcards, attempt: attempt * needs.reading_megabytes(STUDY.source),
     # Compute nodes are often offline.
@@ -14,4 +15,4 @@ rule data:
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.data {params.source:q} {params.sizes:q} {output:q} 2>&1 | tee {log:q}"
+        JOB

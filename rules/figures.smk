@@ -1,11 +1,13 @@
+FIGURE = report_step("figure", FIGURES)
+
+
 rule figure:
     """Draw one figure from tidy tables."""
     input:
-        since_metadata(),
-        tables=lambda wildcards: [table(name) for name in FIGURES[wildcards.name]],
+        inputs(FIGURE),
     output:
-        f"{RESULTS}/figures/{{name}}.pdf",
-        report(
+        pdf=f"{RESULTS}/figures/{{name}}.pdf",
+        png=report(
             f"{RESULTS}/figures/{{name}}.png",
             caption="../paper/captions/figure.rst",
             category="Figures",
@@ -13,15 +15,14 @@ rule figure:
     wildcard_constraints:
         name=one_of(FIGURES),
     params:
-        code=lambda wildcards: code_hash("report.__main__", f"report.figures.{wildcards.name}"),
+        order=order(FIGURE),
         caption=caption,
     log:
         log_file("figures/{name}"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.report figure {wildcards.name} {output:q} --tables {input.tables:q}"
-        " 2>&1 | tee {log:q}"
+        JOB
 
 
 rule figures:

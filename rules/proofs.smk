@@ -1,19 +1,21 @@
-SECTIONS["proofs"] = ["claims", "definitions"]
+CLAIMS = step("claims", ["proofs.tables", "proofs.claims"])
 
 
 rule claims:
     """Check every lemma, theorem and constant; a failed check stops the build."""
     input:
-        since_metadata(),
+        inputs(CLAIMS),
     output:
-        claims=table("claims"),
-        definitions=table("definitions"),
+        claims=table_output("claims"),
+        definitions=table_output("definitions"),
     params:
-        code=code_hash("proofs"),
+        order=order(CLAIMS),
     log:
         log_file("claims"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.proofs {output.claims:q} --definitions {output.definitions:q}"
-        " 2>&1 | tee {log:q}"
+        JOB
+
+
+SECTIONS["proofs"] = ["claims", "definitions"]

@@ -1,57 +1,67 @@
+RATES = step(
+    "rates",
+    ["minimax.tables"],
+    settings={
+        "max_minority": SETTINGS.sweep_max_minority,
+        "runs": SETTINGS.sweep_runs,
+        "knn_max_minority": SETTINGS.sweep_knn_max_minority,
+    },
+)
+RATE_CHECKS = step(
+    "rate_checks", ["analysis.rate_checks"], {"rates": table("rates"), "slopes": table("slopes")}
+)
+GAUSSIANS = step("gaussians", ["minimax.gaussians"])
+
+
 rule rates:
     """Sweep the exact and simulated excess risk of each estimator, and fit slopes."""
     input:
-        since_metadata(),
+        inputs(RATES),
     output:
-        table("rates"),
-        table("slopes"),
+        rates=table_output("rates"),
+        slopes=table_output("slopes"),
     params:
-        code=code_hash("minimax.__main__"),
-        max_minority=SETTINGS.sweep_max_minority,
-        runs=SETTINGS.sweep_runs,
-        knn_max_minority=SETTINGS.sweep_knn_max_minority,
+        order=order(RATES),
     log:
         log_file("rates"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.minimax {output:q} --max-minority {params.max_minority}"
-        " --runs {params.runs} --knn-max-minority {params.knn_max_minority} 2>&1 | tee {log:q}"
+        JOB
 
 
 rule rate_checks:
     """Hold the rates to the theorems and to Monte Carlo; a failed check stops the build."""
     input:
-        table("rates"),
-        table("slopes"),
+        inputs(RATE_CHECKS),
     output:
-        table("rate_checks"),
-        table("rate_bounds"),
+        checks=table_output("rate_checks"),
+        bounds=table_output("rate_bounds"),
     params:
-        code=code_hash("analysis.rate_checks"),
+        order=order(RATE_CHECKS),
     log:
         log_file("rate_checks"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.analysis.rate_checks {input:q} {output:q} 2>&1 | tee {log:q}"
+        JOB
 
 
 rule gaussians:
-    """Fit maximum-margin lines between two Gaussians, with and without undersampling."""
+    """Train linear classifiers between two Gaussians, with and without undersampling."""
     input:
-        since_metadata(),
+        inputs(GAUSSIANS),
     output:
-        table("gaussian_points"),
-        table("gaussian_lines"),
+        points=table_output("gaussian_points"),
+        lines=table_output("gaussian_lines"),
     params:
-        code=code_hash("minimax.gaussians"),
+        order=order(GAUSSIANS),
     log:
         log_file("gaussians"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.minimax.gaussians {output:q} 2>&1 | tee {log:q}"
+        JOB
 
 
 FIGURES["hat"] = []

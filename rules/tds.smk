@@ -1,55 +1,55 @@
+EFFORT = {"trials": SETTINGS.tds_trials, "rows": SETTINGS.tds_rows}
+TDS = step("tds", ["tds.trials.tables"], settings={"table": "learners", **EFFORT})
+TDS_DRIFT = step("tds_drift", ["tds.trials.tables"], settings={"table": "drift", **EFFORT})
+TDS_REGIONS = step("tds_regions", ["tds.trials.tables"], settings={"table": "regions"})
+
+
 rule tds:
     """Try every learner under every shift; a certified bound that fails stops the build."""
     input:
-        since_metadata(),
+        inputs(TDS),
     output:
-        table("tds"),
+        output=table_output("tds"),
     params:
-        code=code_hash("tds.__main__"),
-        trials=SETTINGS.tds_trials,
-        rows=SETTINGS.tds_rows,
+        order=order(TDS),
     log:
         log_file("tds"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.tds learners {output:q} --trials {params.trials}"
-        " --rows {params.rows} 2>&1 | tee {log:q}"
+        JOB
 
 
 rule tds_drift:
     """Count the alarms of drift tests and of the certificate on the same rows."""
     input:
-        since_metadata(),
+        inputs(TDS_DRIFT),
     output:
-        table("tds_drift"),
+        output=table_output("tds_drift"),
     params:
-        code=code_hash("tds.__main__"),
-        trials=SETTINGS.tds_trials,
-        rows=SETTINGS.tds_rows,
+        order=order(TDS_DRIFT),
     log:
         log_file("tds_drift"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.tds drift {output:q} --trials {params.trials}"
-        " --rows {params.rows} 2>&1 | tee {log:q}"
+        JOB
 
 
 rule tds_regions:
     """Map where a few training rows in the plane decide the label."""
     input:
-        since_metadata(),
+        inputs(TDS_REGIONS),
     output:
-        table("tds_regions"),
+        output=table_output("tds_regions"),
     params:
-        code=code_hash("tds.__main__"),
+        order=order(TDS_REGIONS),
     log:
         log_file("tds_regions"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.tds regions {output:q} 2>&1 | tee {log:q}"
+        JOB
 
 
 FIGURES["undecided"] = ["tds_regions"]

@@ -1,17 +1,24 @@
-# A job's name holds a key of its settings, data and code. So its input is `ancient`: touching or
-# rebuilding that file retrains nothing.
+NETWORKS = {job: plan for job, plan in STUDY.jobs.items() if plan.method not in TABLE_BASELINES}
+PLAN = step(
+    "plan", ["workflow.plan"], {"data": str(STUDY.data)}, {"jobs": list(map(asdict, NETWORKS.values()))}
+)
+SUMMARY_TABLES = ["runs", "curves", "summary", "gains", "diverged", "methods", "provenance"]
+if STUDY.is_paper:
+    SUMMARY_TABLES += ["published", "protocol"]
+
+
 rule train:
     """Train one method with one seed at every size. A stopped job goes on from its checkpoints."""
     input:
-        ancient(str(STUDY.data)),
+        training_inputs,
     output:
         record=f"{RESULTS}/records/{{job}}.json",
         scores=f"{RESULTS}/records/{{job}}.npy",
+        validation=f"{RESULTS}/records/{{job}}.validation.npz",
     wildcard_constraints:
-        job=one_of(job for job, plan in STUDY.jobs.items() if plan.method not in TABLE_BASELINES),
+        job=one_of(NETWORKS),
     params:
-        plan=untracked(plan_json),
-        device=untracked(lambda wildcards: "cuda" if asks_for_gpu() else SETTINGS.device),
+        order=order(training_step, receipt=False, only="record"),
     resources:
         mem_mb=training_need(needs.training_megabytes),
         runtime=training_need(needs.training_minutes),
@@ -22,21 +29,21 @@ rule train:
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.training {params.plan:q} {input:q} {output.record:q}"
-        " --device {params.device} 2>&1 | tee {log:q}"
+        JOB
 
 
 rule baseline:
     """Fit logistic regression or gradient boosting to a table."""
     input:
-        ancient(str(STUDY.data)),
+        training_inputs,
     output:
         record=f"{RESULTS}/records/{{job}}.json",
         scores=f"{RESULTS}/records/{{job}}.npy",
+        validation=f"{RESULTS}/records/{{job}}.validation.npz",
     wildcard_constraints:
-        job=one_of(job for job, plan in STUDY.jobs.items() if plan.method in TABLE_BASELINES),
+        job=one_of(job for job in STUDY.jobs if job not in NETWORKS),
     params:
-        plan=untracked(plan_json),
+        order=order(training_step, receipt=False, only="record"),
     resources:
         mem_mb=lambda wildcards, input, attempt: attempt * round(1000 + 6 * input.size_mb),
     log:
@@ -44,47 +51,40 @@ rule baseline:
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.training.baselines {params.plan:q} {input:q} {output.record:q}"
-        " 2>&1 | tee {log:q}"
+        JOB
 
 
 rule plan:
     """Write the data and every job's plan, to train on a machine without Snakemake."""
     input:
-        str(STUDY.data),
-        since_metadata(),
+        inputs(PLAN),
     output:
-        f"{RESULTS}/plan.json",
+        plan=f"{RESULTS}/plan.json",
     params:
-        jobs=list(STUDY.jobs),
+        order=order(PLAN),
     localrule: True
     log:
         log_file("plan"),
-    run:
-        Path(output[0]).write_text(plan_text(STUDY))
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB
 
 
 rule summary:
     """Turn the run records into tidy tables, with intervals and paired gains."""
     input:
-        since_metadata(),
-        records=[str(record) for record in STUDY.records],
-        **comparisons(),
+        inputs(summary_step),
     output:
-        [table(name) for name in ("runs", "curves", "summary", "gains", "methods", "provenance")],
-        [table("published")] if STUDY.is_paper else [],
+        **{name: table_output(name) for name in SUMMARY_TABLES},
     params:
-        code=code_hash("analysis.__main__"),
-        folder=lambda wildcards, output: Path(output[0]).parent,
-        settings=lambda wildcards: json.dumps(STUDY.shown()),
-        options=lambda wildcards, input: as_options(input),
+        order=order(summary_step),
     log:
         log_file("summary"),
     conda:
         ENVIRONMENT
     shell:
-        "python -m shiftproof.analysis {params.folder:q} {params.settings:q} {params.options:q}"
-        " 2>&1 | tee {log:q}"
+        JOB
 
 
 FIGURES["accuracy"] = ["summary"]
@@ -92,6 +92,6 @@ FIGURES["per_class"] = ["summary"]
 FIGURES["learning"] = ["curves", "summary"]
 SECTIONS["provenance"] = ["provenance", "methods"]
 if STUDY.is_paper:
-    SECTIONS["experiment"] = ["summary", "gains", "published", "provenance"]
+    SECTIONS["experiment"] = ["summary", "gains", "diverged", "published", "protocol", "provenance"]
 else:
-    SECTIONS["answer"] = ["summary", "gains", "provenance"]
+    SECTIONS["answer"] = ["summary", "gains", "diverged", "provenance"]

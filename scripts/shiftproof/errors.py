@@ -21,6 +21,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
 
 
+def refuse_above(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(f"{size:,} {what} are more than the limit of {limit:,}")
+
+
 @contextmanager
 def one_line_errors() -> Iterator[None]:
     """Around an entry point: bad input and unusable files exit 2, a failed check exits 3."""

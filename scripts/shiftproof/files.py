@@ -1,14 +1,13 @@
-"""Write files so that a crash, a full disk or a second writer never leaves a torn one."""
+"""Write files so that a crash, a full disk or a second writer never leaves a torn one,
+and tell whether a file is the one that was written.
+"""
 
-import csv
-import re
+import hashlib
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+import zipfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-FORMULA = re.compile(r"^(?='*(?:[=@\t\r]|[+-](?![\d.]+$)))")
-"""The start of text that a spreadsheet would run. A leading apostrophe keeps it text."""
 
 
 @contextmanager
@@ -28,17 +27,15 @@ def write_text(target: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
-def write_table(
-    target: Path, rows: Iterable[Mapping[str, object]], columns: Iterable[str] | None = None
-) -> None:
-    """A tidy CSV table. Columns default to the rows' keys; None and absent cells are empty."""
-    rows = list(rows)
-    names = list(columns or dict.fromkeys(name for row in rows for name in row))
-    with replacing(target) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_cell, names))
-        writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+def digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _cell(value: object) -> object:
-    return FORMULA.sub("'", value) if isinstance(value, str) else value
+def is_whole_zip(file: Path) -> bool:
+    """By the CRC of each member. Checkpoints and .npz files are zip files."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, EOFError):
+        return False

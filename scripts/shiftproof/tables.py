@@ -1,19 +1,48 @@
-"""Read back the tidy tables that `shiftproof.files.write_table` wrote."""
+"""Write and read the tidy CSV tables that pass between jobs."""
 
+import csv
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import pandas as pd
+from shiftproof.files import replacing
 
-from shiftproof.files import FORMULA
+if TYPE_CHECKING:
+    import pandas as pd
 
-Tables: TypeAlias = Mapping[str, pd.DataFrame]
+Row: TypeAlias = dict[str, Any]
+Tables: TypeAlias = Mapping[str, "pd.DataFrame"]
 """Tables by file name without its ending, such as `tables["runs"]`."""
 
+MEAN = "(mean)"
+"""In a column of methods: the mean over those of the paper's losses that ran."""
+MEASURES = {"test_accuracy": "", "tuned_accuracy": "tuned_", "test_auc": "auc_"}
+"""What gains are measured in, each with the prefix of its columns."""
+FORMULA = re.compile(r"^(?='*(?:[=@\t\r]|[+-](?![\d.]+$)))")
+"""The start of text that a spreadsheet would run. A leading apostrophe keeps it text."""
 
-def read_tidy(path: Path) -> pd.DataFrame:
+
+def write_table(
+    target: Path, rows: Iterable[Mapping[str, object]], columns: Iterable[str] | None = None
+) -> None:
+    """A tidy CSV table. Columns default to the rows' keys; None and absent cells are empty."""
+    rows = list(rows)
+    names = list(columns or dict.fromkeys(name for row in rows for name in row))
+    with replacing(target) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_cell, names))
+        writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+
+
+def _cell(value: object) -> object:
+    return FORMULA.sub("'", value) if isinstance(value, str) else value
+
+
+def read_tidy(path: Path) -> "pd.DataFrame":
     """Only an empty cell is missing, so a class named "NA" or a shift named "none" stays text."""
+    import pandas as pd  # what only writes tables starts faster without it
+
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     return table.replace(f"^'{FORMULA.pattern.removeprefix('^')}", "", regex=True)
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from shiftproof.analysis.gains import Accuracies
-from shiftproof.analysis.intervals import student, with_test_rows
 from shiftproof.analysis.runs import METRICS, by_cell
 from shiftproof.errors import InputError
 from shiftproof.report.sections.experiment import headline, verdicts
+from shiftproof.stats.intervals import student, with_test_rows
 
 BASE, DOGS, CATS = (50, 10), (50, 40), (90, 10)
 

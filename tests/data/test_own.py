@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from shiftproof.data.__main__ import prepare
-from shiftproof.data.own import linked
+from shiftproof.data.own.holdout import linked
 from shiftproof.data.source import Source
 from shiftproof.errors import InputError
 

@@ -1,5 +1,8 @@
+import bz2
 import csv
 import datetime
+import gzip
+import lzma
 import re
 from pathlib import Path
 
@@ -11,7 +14,8 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shiftproof.data import table_layout
+from shiftproof.data.source import MAX_BYTES
+from shiftproof.data.table import layout as table_layout
 from shiftproof.data.table import read_table
 from shiftproof.errors import InputError
 
@@ -42,6 +46,8 @@ SAVED = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "spaces and case": CLEAN.replace("age,", " AGE ,").replace("01,no", "01, No "),
     "quotes after spaces": "\n".join(", ".join(f'"{cell}"' for cell in row) for row in ROWS),
+    "separator after the rows alone": CLEAN.replace("yes\n", "yes,\n").replace("no\n", "no,,\n"),
+    "no last line end": CLEAN.rstrip(),
     "column order": "\n".join(",".join(reversed(row)) for row in ROWS),
     "row names": "\n".join(f"{i or ''}," + ",".join(row) for i, row in enumerate(ROWS)),
     "decomposed accents": CLEAN.replace("ü", "u\u0308"),
@@ -80,9 +86,27 @@ def test_every_way_of_saving_gives_the_same_table(read, way):
     assert_clean(read(SAVED[way]))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_windows_encodings(read, encoding):
     assert_clean(read(CLEAN, encoding))
+
+
+def test_a_short_utf8_file_is_not_taken_for_windows_text(read):
+    assert read("x,y\n0.5,−3.25\n1,2\n").numbers("y").tolist() == [-3.25, 2]
+
+
+@pytest.mark.parametrize("compression", [gzip, bz2, lzma])
+def test_compressed_text(tmp_path, compression, monkeypatch):
+    packed = compression.compress(CLEAN.encode())
+    (tmp_path / "table").write_bytes(packed)
+    assert_clean(read_table(tmp_path / "table"))
+    (tmp_path / "table").write_bytes(packed[:-20])
+    with pytest.raises(InputError, match="table cannot be read"):
+        read_table(tmp_path / "table")
+    (tmp_path / "table").write_bytes(compression.compress(1000 * CLEAN.encode()))
+    monkeypatch.setitem(MAX_BYTES, "own_table", 10_000)
+    with pytest.raises(InputError, match="the limit is"):
+        read_table(tmp_path / "table")
 
 
 def test_binary_formats_and_frames(tmp_path):
@@ -115,6 +139,9 @@ def test_binary_formats_and_frames(tmp_path):
         ("a,b\n1,2,\n3\n4,\n", "row 3: 1 cell"),
         (CLEAN.replace("New York", "York, New"), "row 3: 6 cell"),
         (CLEAN.replace("New York", '"New York'), "row 3: check its quotes"),
+        ('a,b\n1,"x\n2,y\n3,z\n', "row 2: check its quotes"),
+        ('a,b\n0,"v\nw"\n1,"x\n2,"y"\n', "row 3: check its quotes"),
+        ('a,b\n1,"x\ny"\n2\n', "row 3: 1 cell"),
         (CLEAN + "Total,52924,,,\n", "row 6, column 'age': 'Total' looks like a row of totals"),
         (CLEAN.replace("outcome\n", "outcome\n-,-,,,\n"), "row 2: holds only dashes"),
         (CLEAN.replace("city", "Age"), "columns 1 and 3 are both named 'Age'"),
@@ -186,7 +213,7 @@ def test_limits(read, tmp_path, monkeypatch):
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     st.lists(
-        st.tuples(st.floats(-1e9, 1e9), st.text('ab,;"\n\té', max_size=5).map("x{}x".format)),
+        st.tuples(st.floats(-1e9, 1e9), st.text('a ,;"\n\té', max_size=5).map("x{}x".format)),
         min_size=1,
         max_size=6,
     ),

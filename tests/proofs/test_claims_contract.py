@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 import sympy as sp
 
-from shiftproof.files import write_table
 from shiftproof.proofs.checkers import Numeric, Symbolic
 from shiftproof.proofs.ledger import COLUMNS, definitions, discover
 from shiftproof.report.sections.proofs import results
-from shiftproof.tables import read_tables
+from shiftproof.tables import read_tables, write_table
 
 CLAIMS = discover()
 each_claim = pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)

@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shiftproof.files import write_table
 from shiftproof.report.latex import escape
 from shiftproof.report.style import canvas, plain, save
-from shiftproof.tables import read_tidy
+from shiftproof.tables import read_tidy, write_table
 
 
 @settings(max_examples=40)

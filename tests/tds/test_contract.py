@@ -8,7 +8,7 @@ from scipy.stats import binom
 
 from shiftproof.errors import InputError
 from shiftproof.tds.studies import DELTA, STUDIES
-from shiftproof.tds.trials import stream, summarise
+from shiftproof.tds.trials.outcomes import stream, summarise
 
 TRIALS = int(os.environ.get("SHIFTPROOF_TRIALS", "3"))
 ROWS = 10_000

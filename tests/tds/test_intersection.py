@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from shiftproof.tds import hull
+from shiftproof.tds.geometry import hull
 from shiftproof.tds.intersection import Intersection
 
 

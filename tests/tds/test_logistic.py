@@ -8,10 +8,11 @@ from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 
 from shiftproof.errors import InputError
-from shiftproof.tds.logistic import Logistic, hoeffding_upper
-from shiftproof.tds.logistic_fit import newton
-from shiftproof.tds.logistic_regions import Region, cone, ellipsoid
-from shiftproof.tds.span import Span
+from shiftproof.stats.binomial import hoeffding_upper
+from shiftproof.tds.geometry.confidence_sets import Region, cone, ellipsoid
+from shiftproof.tds.geometry.likelihood import newton
+from shiftproof.tds.geometry.span import Span
+from shiftproof.tds.logistic import Logistic
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -3,9 +3,9 @@ import pytest
 from numpy.polynomial.hermite_e import hermegauss
 
 from shiftproof.errors import InputError
-from shiftproof.tds import polynomials
 from shiftproof.tds.agnostic import Agnostic, best_cut, least_absolute_deviations
-from shiftproof.tds.hermite import gaussian_moments_match
+from shiftproof.tds.geometry import polynomials
+from shiftproof.tds.geometry.hermite import gaussian_moments_match
 from shiftproof.tds.regression import FourierRegression, GaussianRegression, LowDegreeCircuit
 from shiftproof.tds.worst_marginal import cube, worst_marginal
 

@@ -7,9 +7,10 @@ import pytest
 from shiftproof.errors import CheckError
 from shiftproof.report.figures import tds_bounds, undecided
 from shiftproof.report.sections import tds
-from shiftproof.tds import comparison, regions, trials
 from shiftproof.tds.__main__ import check_violations
 from shiftproof.tds.studies import STUDIES
+from shiftproof.tds.trials import comparison, regions
+from shiftproof.tds.trials import outcomes as trials
 
 ROOT = Path(__file__).parents[2]
 

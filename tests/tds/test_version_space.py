@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from shiftproof.tds import cone
+from shiftproof.tds.geometry import cone
 from shiftproof.tds.version_space import QuadraticVersionSpace, VersionSpace
 
 

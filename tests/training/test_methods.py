@@ -12,8 +12,9 @@ from scipy.special import softmax
 
 from shiftproof.errors import InputError
 from shiftproof.training.lanes import Lane
-from shiftproof.training.method import Batch, build_method
+from shiftproof.training.method import Batch
 from shiftproof.training.networks import last_layer
+from shiftproof.training.registry import build_method
 from shiftproof.training.run import Run
 from shiftproof.training.selftest import METHODS, PLAN, SIZE
 

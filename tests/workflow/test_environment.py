@@ -13,6 +13,6 @@ def test_the_lock_file_and_the_conda_environment_follow_the_dependencies(root):
         )
         for name in ("lock.txt", "conda.yaml")
     )
-    outside_jobs = {"psutil", "pydantic", "snakemake", "snakemake-executor-plugin-slurm"}
+    outside_jobs = {"psutil", "pydantic", "pyyaml", "snakemake", "snakemake-executor-plugin-slurm"}
     assert names <= lock.keys()
     assert conda == {name: lock[name] for name in names - outside_jobs}

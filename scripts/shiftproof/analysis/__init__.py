@@ -1,1 +1,1 @@
-"""Intervals, paired gains and checks of results."""
+"""Paired gains, the scorecard and checks of results."""

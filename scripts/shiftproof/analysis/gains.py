@@ -1,115 +1,114 @@
 """Accuracy by method and size, and paired differences between them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from shiftproof.analysis.intervals import Interval, student, with_test_rows
-from shiftproof.analysis.runs import METRICS, Cells, Row, base_size, series_of
+from shiftproof.analysis.contrasts import Contrast, Design, Weights, paired, series_of
+from shiftproof.analysis.runs import METRICS, Cells, Run
+from shiftproof.arrays import Codes, Floats
 from shiftproof.data.prepared import Prepared
-from shiftproof.data.sizes import Size
-from shiftproof.training.record import scores_file
+from shiftproof.stats.intervals import Interval, student, with_test_rows
+from shiftproof.tables import MEASURES, Row
+from shiftproof.training.record import score_files
 
-Contrast: TypeAlias = Mapping[tuple[str, Size], float]
-"""A coefficient for the accuracy of each of some cells."""
-
-MEAN = "(mean)"
-GAIN_COLUMNS = (
-    *("method", "comparison", "n_majority", "n_minority", "from_majority", "from_minority"),
-    *("seeds", "gain", "low", "high", "verdict"),
-)
+PLACE = ("method", "comparison", "n_majority", "n_minority", "from_majority", "from_minority")
+ESTIMATE = ("gain", "low", "high", "verdict")
+GAIN_COLUMNS = (*PLACE, "seeds", *(p + name for p in MEASURES.values() for name in ESTIMATE))
 
 
-def is_network(runs: Mapping[int, Row]) -> bool:
-    return all("curve" in run for run in runs.values())
+def is_network(runs: Iterable[Run]) -> bool:
+    return all(run.result.curve for run in runs)
+
+
+def auc_by_row(scores: NDArray[Any], y: Codes) -> Floats:
+    """Values whose class-balanced mean is the AUC, and has its variance (DeLong et al., 1988)."""
+    beaten = np.empty(len(y))
+    for label in (0, 1):
+        others, own = np.sort(scores[y != label]), scores[y == label]
+        below = (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / 2
+        beaten[y == label] = below / len(others) if label else 1 - below / len(others)
+    return 2 * beaten - float(beaten[y == 1].mean())
 
 
 class Accuracies:
     """With `data`, intervals allow for the sampling of its test rows; else they take them as is."""
 
     def __init__(self, cells: Cells, data: Prepared | None = None) -> None:
-        self.cells, self.data, self.base = cells, data, base_size(cells)
-        self.methods = list(dict.fromkeys(method for method, _ in cells))
-        sizes = sorted({size for _, size in cells}, key=sum)
-        self.ends = {series_of(size, self.base): size for size in sizes}
-        self.largest = sizes[-1]
+        self.cells, self.data, self.design = cells, data, Design(cells)
 
-    def value(self, run: Row) -> Any:
+    def value(self, run: Run, measure: str) -> Any:
+        """One number, or with `data` one for each test row."""
         if self.data is None:
-            return run["test_accuracy"]
-        scores = np.load(scores_file(run["path"]), mmap_mode="r")[run["position"]]
-        return (scores > 0) == self.data.y[self.data.test]
+            return getattr(run.result, measure)
+        scores = np.load(score_files(run.path)[0], mmap_mode="r")[run.position].astype(float)
+        y = self.data.y[self.data.test]
+        if measure == "test_auc":
+            return auc_by_row(scores, y)
+        return (scores > (run.result.tuned_threshold if measure == "tuned_accuracy" else 0)) == y
 
-    def interval(self, contrast: Contrast) -> Interval | None:
+    def interval(self, weights: Weights, measure: str = "test_accuracy") -> Interval | None:
         """Paired over the seeds that all of its cells have. None if there are none."""
-        seeds = set.intersection(*(set(self.cells.get(cell, ())) for cell in contrast))
-        if not seeds:
+        values = {
+            cell: {
+                seed: self.value(run, measure)
+                for seed, run in self.cells.get(cell, {}).items()
+                if getattr(run.result, measure) is not None
+            }
+            for cell in weights
+        }
+        if not (sums := paired(weights, values)).size:
             return None
-        values = np.array(
-            [
-                sum(sign * self.value(self.cells[cell][seed]) for cell, sign in contrast.items())
-                for seed in sorted(seeds)
-            ]
-        )
         if self.data is None:
-            return student(values)
-        test = self.data.test
-        return with_test_rows(values, self.data.group[test], self.data.cluster[test])
+            return student(sums)
+        strata = self.data.y if measure == "test_auc" else self.data.group
+        return with_test_rows(sums, strata[self.data.test], self.data.cluster[self.data.test])
 
     def chosen(self) -> str | None:
         """The network method, undersampling aside, that validates best on the most data."""
         scores = {
-            method: fmean(run["validation_accuracy"] for run in runs.values())
+            method: fmean(run.result.validation_accuracy for run in runs.values())
             for (method, size), runs in self.cells.items()
-            if size == self.largest and method != "undersample" and is_network(runs)
+            if size == self.design.largest and method != "undersample" and is_network(runs.values())
         }
         return max(scores, key=scores.__getitem__, default=None)
 
     def summary_rows(self) -> Iterator[Row]:
         chosen = self.chosen()
         for (method, size), runs in self.cells.items():
-            interval = self.interval({(method, size): 1.0})
-            assert interval
-            means = {
-                name: fmean(values) if None not in values else None
-                for name in METRICS
-                for values in [[run[name] for run in runs.values()]]
+            row: Row = {
+                "method": method,
+                "n_majority": size[0],
+                "n_minority": size[1],
+                "series": series_of(size, self.design.base),
+                "seeds": len(runs),
             }
-            yield {
-                **{"method": method, "n_majority": size[0], "n_minority": size[1]},
-                **{"series": series_of(size, self.base), "seeds": len(runs), **means},
-                **{"low": interval.low, "high": interval.high, "chosen": method == chosen},
-                "network": is_network(runs),
+            for name in METRICS:
+                values = [getattr(run.result, name) for run in runs.values()]
+                row[name] = None if None in values else fmean(values)
+            for measure in ("test_accuracy", "tuned_accuracy"):
+                interval = self.interval({(method, size): 1.0}, measure)
+                row[MEASURES[measure] + "low"] = interval and interval.low
+                row[MEASURES[measure] + "high"] = interval and interval.high
+            yield row | {
+                "chosen": method == chosen,
+                "network": is_network(runs.values()),
+                "one_class": sum(run.result.one_class for run in runs.values()),
             }
 
-    def gain_rows(self) -> Iterator[Row]:
-        ends, cells = self.ends, self.cells
-        pairs = {name: (size, self.base) for name, size in ends.items() if name != "base"}
-        if {"minority", "majority"} <= ends.keys():
-            # (minority − base) − (majority − base), in which the base cancels.
-            pairs["minority_minus_majority"] = ends["minority"], ends["majority"]
-        pools = {method: [method] for method in self.methods}
-        complete = [m for m in self.methods if all((m, size) in cells for size in ends.values())]
-        if len(complete) > 1 and self.data is None:
-            pools[MEAN] = complete
-        for name, pool in pools.items():
-            for comparison, (after, before) in pairs.items():
-                contrast = {(method, after): 1 / len(pool) for method in pool}
-                contrast |= {(method, before): -1 / len(pool) for method in pool}
-                yield from self.gain_row(name, comparison, after, before, contrast)
-        size = self.largest if ("undersample", self.largest) in cells else self.base
-        for method in self.methods:
-            if method != "undersample":
-                contrast = {(method, size): 1.0, ("undersample", size): -1.0}
-                yield from self.gain_row(method, "over_undersampling", size, size, contrast)
-
-    def gain_row(
-        self, method: str, comparison: str, after: Size, before: Size, contrast: Contrast
-    ) -> Iterator[Row]:
-        if gain := self.interval(contrast):
-            values = gain.seeds, gain.mean, gain.low, gain.high, gain.verdict
-            yield dict(
-                zip(GAIN_COLUMNS, (method, comparison, *after, *before, *values), strict=True)
-            )
+    def gain_rows(self, contrasts: Iterable[Contrast] | None = None) -> Iterator[Row]:
+        if contrasts is None:
+            contrasts = self.design.contrasts(with_mean=self.data is None)
+        for contrast in contrasts:
+            place = contrast.method, contrast.comparison, *contrast.after, *contrast.before
+            row: Row = dict(zip(PLACE, place, strict=True))
+            for measure, prefix in MEASURES.items():
+                if gain := self.interval(contrast.weights, measure):
+                    row.setdefault("seeds", gain.seeds)
+                    values = gain.mean, gain.low, gain.high, gain.verdict
+                    row |= {prefix + n: value for n, value in zip(ESTIMATE, values, strict=True)}
+            if "gain" in row:
+                yield row

@@ -1,10 +1,14 @@
 """Where the results came from. Whatever concerns training is taken from its records."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from importlib.metadata import version
 
-from shiftproof.analysis.intervals import LEVEL
-from shiftproof.analysis.runs import PROTOCOL, Row
+from shiftproof.analysis.runs import Run
+from shiftproof.stats.intervals import LEVEL
+from shiftproof.tables import Row
+from shiftproof.training.protocol import TITLES
+from shiftproof.training.record import Record
 
 LIBRARIES = ("matplotlib", "numpy", "scipy", "sympy")
 
@@ -14,31 +18,33 @@ def distinct(values: Iterable[object]) -> str:
     return "; ".join(dict.fromkeys("none" if text == "None" else text for text in texts))
 
 
-def provenance_rows(runs: Sequence[Row], settings: Mapping[str, object]) -> Iterator[Row]:
-    networks = [run["record"]["settings"] for run in runs if "curve" in run]
-    data = dict(runs[0]["record"]["data"])
-    settings = dict(settings)
-    workflow = {"snakemake": settings.pop("snakemake")}
+def protocol_of(runs: Sequence[Run]) -> dict[str, str]:
+    networks = [run.record.settings for run in runs if run.result.curve]
+    return {name: distinct(getattr(each, name) for each in networks) for name in TITLES}
+
+
+def provenance_rows(runs: Sequence[Run], shown: Mapping[str, object], absent: int) -> Iterator[Row]:
+    """`absent` counts the runs that were asked for and that the archive lacks."""
+    data = asdict(runs[0].record.data)
     notes = data.pop("notes")
+    settings = dict(shown)
+    workflow = {"snakemake": settings.pop("snakemake")}
     recorded: dict[str, list[str]] = {}
     for run in runs:
-        for name, number in run["record"]["versions"].items():
+        for name, number in run.record.versions.items():
             recorded.setdefault(name, []).append(number)
+    seeds = distinct(sorted({run.seed for run in runs}))
     parts: dict[str, Mapping[str, object]] = {
         "data": data,
         "note": {str(position): note for position, note in enumerate(notes, start=1)},
-        "setting": {
-            **settings,
-            **{name: distinct(each[name] for each in networks) for name in PROTOCOL},
-            "seeds": distinct(sorted({run["seed"] for run in runs})),
-            "interval_level": LEVEL,
-        },
+        "setting": settings | protocol_of(runs) | {"seeds": seeds, "interval_level": LEVEL},
         "training": {
             "runs": len(runs),
-            "commit": distinct(run["commit"] or "unknown" for run in runs),
-            "device": distinct(run["device"] for run in runs),
-            "seconds": round(sum(run["seconds"] for run in runs)),
-            "cpu_seconds": round(sum(run["cpu_seconds"] for run in runs)),
+            "absent": absent,
+            "commit": distinct(run.record.commit or "unknown" for run in runs),
+            "device": distinct(run.result.device for run in runs),
+            "seconds": round(sum(run.result.seconds for run in runs)),
+            "cpu_seconds": round(sum(run.result.cpu_seconds for run in runs)),
         },
         "training_version": {name: distinct(numbers) for name, numbers in recorded.items()},
         "build_version": {name: version(name) for name in LIBRARIES} | workflow,
@@ -47,7 +53,10 @@ def provenance_rows(runs: Sequence[Row], settings: Mapping[str, object]) -> Iter
         yield from ({"part": part, "name": name, "value": value} for name, value in values.items())
 
 
-def method_rows(runs: Sequence[Row]) -> Iterator[Row]:
-    for method, settings in {run["method"]: run["record"]["settings"] for run in runs}.items():
-        options = ", ".join(f"{name} {value:g}" for name, value in settings["options"].items())
-        yield {"method": method, "description": settings["description"], "options": options}
+def method_rows(records: Iterable[Record], descriptions: Mapping[str, str]) -> Iterator[Row]:
+    for method, plan in {record.settings.method: record.settings for record in records}.items():
+        yield {
+            "method": method,
+            "description": descriptions.get(method, plan.description),
+            "options": ", ".join(f"{name} {value:g}" for name, value in plan.options.items()),
+        }

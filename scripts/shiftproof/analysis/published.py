@@ -1,35 +1,101 @@
-"""The published accuracies, point by point, beside this build's and the archived ones."""
+"""The published protocol and accuracies, beside this build's and the archived ones."""
 
 import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from shiftproof.analysis.intervals import student
-from shiftproof.analysis.runs import Cells, Row
+from shiftproof.analysis.contrasts import Cell, Design
+from shiftproof.analysis.provenance import distinct, protocol_of
+from shiftproof.analysis.runs import Cells, Run
+from shiftproof.stats.intervals import student
+from shiftproof.tables import Row
+from shiftproof.training.protocol import TITLES, Protocol
 
+SEEDS = 5
+SEED_NOISE = 0.02
+"""The standard deviation of one run's accuracy over seeds; the published runs show about this."""
+PUBLISHED_OPTIONS = {
+    "iw_vs": {"temperature": 3.0, "exponent": 0.3},
+    "tilted": {"tilt": 2.0},
+    "group_dro": {"step": 0.01},
+}
 COLUMNS = (
-    *("origin", "method", "n_majority", "n_minority", "published"),
-    *("seeds", "test_accuracy", "low", "high", "difference", "covered"),
-    *("best_epoch", "epochs", "commit", "device"),
+    "origin",
+    "method",
+    "n_majority",
+    "n_minority",
+    "published",
+    "seeds",
+    "test_accuracy",
+    "low",
+    "high",
+    "difference",
+    "difference_low",
+    "difference_high",
+    "covered",
+    "one_class",
+    "best_epoch",
+    "epochs",
+    "commit",
+    "device",
 )
 
 
-def comparison_rows(published: Path, origins: Mapping[str, Cells]) -> Iterator[Row]:
+def read_points(file: Path) -> dict[Cell, float]:
+    lines = (line for line in file.read_text(encoding="utf-8").splitlines() if line[:1] != "#")
+    return {
+        (row["method"], (int(row["n_majority"]), int(row["n_minority"]))): float(row["published"])
+        for row in csv.DictReader(lines)
+    }
+
+
+def comparison(runs: Sequence[Run], published: float) -> Row:
+    """The interval of the difference allows for the seeds of the published mean too."""
+    found = student([run.result.test_accuracy for run in runs])
+    differences = [run.result.test_accuracy - published for run in runs]
+    difference = student(differences, SEED_NOISE**2 / SEEDS, SEEDS - 1)
+    row: Row = {
+        "seeds": found.seeds,
+        "test_accuracy": found.mean,
+        "low": found.low,
+        "high": found.high,
+        "difference": found.mean - published,
+        "difference_low": difference.low,
+        "difference_high": difference.high,
+        "one_class": sum(run.result.one_class for run in runs),
+        "best_epoch": max(run.result.best_epoch or 0 for run in runs),
+        "epochs": runs[0].record.settings.epochs,
+        "commit": distinct(sorted(run.record.commit or "unknown" for run in runs)),
+        "device": distinct(sorted(run.result.device for run in runs)),
+    }
+    if found.low is not None and found.high is not None:
+        row["covered"] = int(found.low <= published <= found.high)
+    return row
+
+
+def comparison_rows(points: Mapping[Cell, float], origins: Mapping[str, Cells]) -> Iterator[Row]:
     """A row for every published point and origin, with empty cells where that has no run."""
-    lines = published.read_text(encoding="utf-8").splitlines()
-    points = list(csv.DictReader(line for line in lines if not line.startswith("#")))
     for origin, cells in origins.items():
-        for point in points:
-            row: Row = {"origin": origin, **point, "seeds": 0}
-            size, value = (int(row["n_majority"]), int(row["n_minority"])), float(row["published"])
-            if runs := list(cells.get((row["method"], size), {}).values()):
-                found = student([run["test_accuracy"] for run in runs])
-                row |= {"seeds": found.seeds, "test_accuracy": found.mean}
-                row |= {"low": found.low, "high": found.high, "difference": found.mean - value}
-                if found.low is not None and found.high is not None:
-                    row["covered"] = int(found.low <= value <= found.high)
-                row["best_epoch"] = max(run["best_epoch"] for run in runs)
-                row["epochs"] = runs[0]["record"]["settings"]["epochs"]
-                for name in ("commit", "device"):
-                    row[name] = "; ".join(sorted({run[name] or "unknown" for run in runs}))
-            yield row
+        for (method, size), value in points.items():
+            row = dict(zip(COLUMNS, (origin, method, *size, value, 0), strict=False))
+            runs = list(cells.get((method, size), {}).values())
+            yield row | comparison(runs, value) if runs else row
+
+
+def protocol_rows(points: Mapping[Cell, float], cells: Cells) -> Iterator[Row]:
+    """`trains` is true for a setting of one run, and false for the choice of runs."""
+    runs = [run for seeds in cells.values() for run in seeds.values()]
+    ours, theirs = protocol_of(runs), Protocol().compared()
+    rows = [(TITLES[name], distinct([theirs[name]]), ours[name], True) for name in TITLES]
+    for method, options in {run.method: run.record.settings.options for run in runs}.items():
+        for name, value in PUBLISHED_OPTIONS.get(method, {}).items():
+            if options.get(name, value) != value:
+                rows.append((f"{method}: {name}", f"{value:g}", f"{options[name]:g}", True))
+    paper, build = Design(points), Design(cells)
+    rows += [
+        ("Number of sizes", str(len(paper.sizes)), str(len(build.sizes)), False),
+        ("Base size", "{} + {}".format(*paper.base), "{} + {}".format(*build.base), False),
+        ("Number of seeds", str(SEEDS), str(max(map(len, cells.values()))), False),
+    ]
+    for setting, published, value, trains in rows:
+        yield {"setting": setting, "published": published, "ours": value, "trains": trains}

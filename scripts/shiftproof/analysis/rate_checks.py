@@ -1,6 +1,5 @@
 """Hold the measured rates to the theorems and to each other. A failed check stops the build."""
 
-import argparse
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from shiftproof.errors import CheckError, one_line_errors
-from shiftproof.files import write_table
+from shiftproof.errors import CheckError
 from shiftproof.minimax.voting import bin_count
 from shiftproof.proofs.bounds import lower_bound, upper_bound
-from shiftproof.tables import read_tidy
+from shiftproof.tables import read_tidy, write_table
 
 RATE = -1 / 3
 SLOPE_TOLERANCE = 0.01
@@ -108,18 +106,9 @@ def check_rates(bounded: pd.DataFrame, slopes: pd.DataFrame) -> list[Check]:
     return checks
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=__doc__)
-    for name in ("rates", "slopes", "checks", "bounds"):
-        parser.add_argument(name, type=Path)
-    args = parser.parse_args()
-    bounded = with_bounds(read_tidy(args.rates))
-    checks = check_rates(bounded, read_tidy(args.slopes))
-    bounds = bounded[[*POINT, "lower", "upper"]].drop_duplicates()
-    write_table(args.bounds, bounds.astype(object).where(bounds.notna(), None).to_dict("records"))
-    write_table(args.checks, (check._asdict() for check in checks))
-
-
-if __name__ == "__main__":
-    with one_line_errors():
-        main()
+def main(rates: Path, slopes: Path, checks: Path, bounds: Path) -> None:
+    bounded = with_bounds(read_tidy(rates))
+    passed = check_rates(bounded, read_tidy(slopes))
+    points = bounded[[*POINT, "lower", "upper"]].drop_duplicates()
+    write_table(bounds, points.astype(object).where(points.notna(), None).to_dict("records"))
+    write_table(checks, (check._asdict() for check in passed))

@@ -1,74 +1,96 @@
-"""Run records as tidy rows."""
+"""The runs in a set of records, and their tidy rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from shiftproof.data.sizes import Size
+from shiftproof.analysis.contrasts import Cell
 from shiftproof.errors import InputError
-from shiftproof.keys import key_of
-from shiftproof.training.record import read_record
+from shiftproof.keys.digests import key_of
+from shiftproof.tables import Row
+from shiftproof.training.record import Curve, Metrics, Record, RunResult
 
-Row: TypeAlias = dict[str, Any]
-Cells: TypeAlias = dict[tuple[str, Size], dict[int, Row]]
+METRICS = (*(metric.name for metric in fields(Metrics)), "validation_accuracy")
+IDENTITY = ("method", "n_majority", "n_minority", "seed")
+RESULTS = ("best_epoch", *METRICS, "one_class", "seconds", "cpu_seconds", "device")
+RUN_COLUMNS = (*IDENTITY, *RESULTS, "commit", "protocol")
+CURVE_COLUMNS = (*IDENTITY, "epoch", *(column.name for column in fields(Curve)))
+DIVERGED_COLUMNS = (*IDENTITY, "reason")
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Record
+    path: Path
+    position: int
+    """In the record's runs, and in its files of scores."""
+
+    @property
+    def result(self) -> RunResult:
+        return self.record.runs[self.position]
+
+    @property
+    def method(self) -> str:
+        return self.record.settings.method
+
+    @property
+    def seed(self) -> int:
+        return self.record.settings.seed
+
+    @property
+    def protocol(self) -> str:
+        """Equal for runs whose results can be compared."""
+        settings = self.record.settings
+        return key_of(settings.departures(), settings.options, self.record.data.checksum)
+
+    def identity(self) -> Row:
+        return dict(zip(IDENTITY, (self.method, *self.result.size, self.seed), strict=True))
+
+    def row(self) -> Row:
+        results = {name: getattr(self.result, name) for name in RESULTS}
+        return self.identity() | results | {"commit": self.record.commit, "protocol": self.protocol}
+
+
+Cells: TypeAlias = dict[Cell, dict[int, Run]]
 """Runs by method and size, then by seed."""
 
-PROTOCOL = (
-    *("epochs", "batch_size", "learning_rate", "momentum", "clip_norm"),
-    *("width", "initialisation", "network"),
-)
-METRICS = (
-    *("test_accuracy", "majority_accuracy", "minority_accuracy", "test_auc"),
-    *("worst_group_accuracy", "balanced_accuracy", "average_precision", "precision", "recall"),
-    "validation_accuracy",
-)
-IDENTITY = ("method", "n_majority", "n_minority", "seed")
-RUN_COLUMNS = (
-    *IDENTITY,
-    *("best_epoch", *METRICS, "seconds", "cpu_seconds", "device", "commit", "protocol"),
-)
-CURVE_COLUMNS = (*IDENTITY, "epoch", "training_loss", "validation_loss", "validation_accuracy")
+
+def read_records(paths: Iterable[Path]) -> dict[Path, Record]:
+    return {path: Record.load(path) for path in paths}
 
 
-def read_runs(paths: Sequence[Path]) -> list[Row]:
-    """`protocol` is equal for runs whose results can be compared."""
-    runs = []
-    for path in paths:
-        record = read_record(path)
-        settings = record["settings"]
-        protocol = [settings[name] for name in (*PROTOCOL, "options")], record["data"]["checksum"]
-        shared = {"method": settings["method"], "seed": settings["seed"], "record": record}
-        shared |= {"commit": record["commit"], "protocol": key_of(protocol), "path": path}
-        runs += [shared | run | {"position": i} for i, run in enumerate(record["runs"])]
-    return runs
+def runs_of(records: Mapping[Path, Record]) -> list[Run]:
+    return [Run(each, path, i) for path, each in records.items() for i in range(len(each.runs))]
 
 
-def by_cell(runs: Sequence[Row]) -> Cells:
+def by_cell(runs: Iterable[Run], records: Iterable[Record] = ()) -> Cells:
+    """Without the methods that diverged in `records`: their other runs would flatter them."""
+    diverged = {record.settings.method for record in records if record.diverged}
     cells: Cells = {}
-    for run in runs:
-        size = run["n_majority"], run["n_minority"]
-        seeds = cells.setdefault((run["method"], size), {})
-        for other in seeds.values():
-            if other["seed"] == run["seed"] or other["protocol"] != run["protocol"]:
-                problem = "repeat a run" if other["seed"] == run["seed"] else "differ in protocol"
-                raise InputError(f"{other['path']} and {run['path']} {problem}; remove one")
-        seeds[run["seed"]] = run
+    for run in (run for run in runs if run.method not in diverged):
+        seeds = cells.setdefault((run.method, run.result.size), {})
+        if other := seeds.get(run.seed):
+            raise InputError(f"{other.path} and {run.path} repeat a run; remove one")
+        if (other := next(iter(seeds.values()), run)).protocol != run.protocol:
+            raise InputError(f"{other.path} and {run.path} differ in protocol; remove one")
+        seeds[run.seed] = run
     return cells
 
 
-def base_size(cells: Cells) -> Size:
-    return min((size for _, size in cells), key=sum)
+def read_cells(paths: Iterable[Path]) -> Cells:
+    records = read_records(paths)
+    return by_cell(runs_of(records), records.values())
 
 
-def series_of(size: Size, base: Size) -> str:
-    """Which rows were added to the base."""
-    grown = size[0] != base[0], size[1] != base[1]
-    return ("base", "minority", "majority", "both")[2 * grown[0] + grown[1]]
-
-
-def curve_rows(runs: Sequence[Row]) -> Iterator[Row]:
+def curve_rows(runs: Iterable[Run]) -> Iterator[Row]:
     for run in runs:
-        curve = run.get("curve", {})
+        curve = asdict(run.result.curve) if run.result.curve else {}
         for epoch, values in enumerate(zip(*curve.values(), strict=True), start=1):
-            point = dict(zip(curve, values, strict=True))
-            yield {name: run[name] for name in IDENTITY} | {"epoch": epoch} | point
+            yield run.identity() | {"epoch": epoch} | dict(zip(curve, values, strict=True))
+
+
+def diverged_rows(records: Iterable[Record]) -> Iterator[Row]:
+    for record in records:
+        job = {"method": record.settings.method, "seed": record.settings.seed}
+        yield from (job | asdict(divergence) for divergence in record.diverged)

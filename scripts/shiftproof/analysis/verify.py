@@ -1,6 +1,6 @@
 """Compare a build's tables with archived results, and list what differs."""
 
-import argparse
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,40 +8,37 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from shiftproof.analysis.runs import RUN_COLUMNS, read_runs
-from shiftproof.errors import CheckError, one_line_errors
-from shiftproof.tables import read_tidy
+from shiftproof.analysis.contrasts import Cell, Contrast, Design, paired
+from shiftproof.analysis.published import SEED_NOISE
+from shiftproof.analysis.runs import IDENTITY, RUN_COLUMNS, read_records, runs_of
+from shiftproof.errors import CheckError
+from shiftproof.stats.intervals import student
+from shiftproof.tables import MEAN, MEASURES, read_tidy
 
-SEED_NOISE = 0.02
-"""The standard deviation of one run's accuracy over seeds; the published runs show about this."""
+ARCHIVED = "_archived"
+HEADLINE = ("minority", "minority_minus_majority")
 
 
 class Rule(NamedTuple):
     keys: list[str]
     tolerances: dict[str, Callable[[pd.DataFrame], Any] | None]
     """By column, from the paired rows. None asks for equal text."""
-
-
-def independent_runs(pairs: pd.DataFrame) -> Any:
-    """Rounding sends training down another path, so at worst two runs differ as two seeds do."""
-    return 4 * SEED_NOISE * np.sqrt(2 / pairs["runs"])
+    complete: bool = False
+    """Whether every build has all the archived rows, whatever its settings."""
 
 
 def monte_carlo(pairs: pd.DataFrame) -> Any:
-    return 6 * np.hypot(pairs["mc_stderr"], pairs["mc_stderr_archived"]) + 1e-12
+    return 6 * np.hypot(pairs["mc_stderr"], pairs["mc_stderr" + ARCHIVED]) + 1e-12
 
 
 RULES = {
-    "runs": Rule(
-        ["method", "n_majority", "n_minority", "seed", "protocol"],
-        {"test_accuracy": independent_runs, "test_auc": independent_runs},
-    ),
+    "runs": Rule([*IDENTITY, "protocol"], {}),
     "rates": Rule(
         ["setting", "estimator", "sweep", "n_majority", "n_minority", "overlap", "bins"],
         {"excess_risk": lambda pairs: 1e-6 * pairs["excess_risk"], "mc_excess_risk": monte_carlo},
     ),
     "slopes": Rule(["setting", "estimator", "sweep"], {"slope": lambda pairs: 0.01}),
-    "claims": Rule(["id"], {"evidence": None, "verdict": None}),
+    "claims": Rule(["id"], {"evidence": None, "verdict": None}, complete=True),
     "tds": Rule(
         ["learner", "scenario", "trials"],
         {
@@ -49,65 +46,93 @@ RULES = {
             "violations": lambda pairs: 0.1 * pairs["trials"],
             "mean_bound": lambda pairs: 0.01,
             "mean_error": lambda pairs: 0.01,
+            "certified": None,
         },
     ),
+    "scorecard": Rule(["claim", "evidence"], {"verdict": None}),
 }
 
 
-def seed_means(pairs: pd.DataFrame) -> pd.DataFrame:
-    """For each method and size, and for all runs together."""
-    keys = ["method", "n_majority", "n_minority"]
-    both = pd.concat([pairs, pairs.assign(**dict.fromkeys(keys, "all"))]).groupby(keys, sort=False)
-    values = [name + end for name in RULES["runs"].tolerances for end in ("", "_archived")]
-    return both[values].mean().assign(runs=both.size()).reset_index()
+def by_cell_and_seed(pairs: pd.DataFrame, column: str) -> dict[Cell, dict[int, float]]:
+    values: dict[Cell, dict[int, float]] = {}
+    for method, majority, minority, seed, value in pairs[[*IDENTITY, column]].to_numpy():
+        values.setdefault((method, (majority, minority)), {})[seed] = value
+    return values
+
+
+def levels(design: Design) -> Iterator[Contrast]:
+    """The mean of each cell, and that of all."""
+    for method, size in design.cells:
+        yield Contrast(method, "at {} + {}".format(*size), size, size, {(method, size): 1})
+    everything = dict.fromkeys(design.cells, 1 / len(design.cells))
+    yield Contrast("all runs", "together", design.largest, design.base, everything)
+
+
+def run_differences(pairs: pd.DataFrame, measure: str) -> Iterator[str]:
+    """Rounding sends training down another path, so at worst two runs differ as two seeds do."""
+    built, archived = (by_cell_and_seed(pairs, measure + end) for end in ("", ARCHIVED))
+    design = Design(built)
+    gains = list(design.contrasts())
+    for contrast in [*levels(design), *gains]:
+        sums = paired(contrast.weights, built), paired(contrast.weights, archived)
+        if not sums[0].size:
+            continue
+        new, old = map(student, sums)
+        place = f"runs ({contrast.method}, {contrast.comparison}): {measure}"
+        squares = sum(weight**2 for weight in contrast.weights.values())
+        if not abs(new.mean - old.mean) <= 4 * SEED_NOISE * math.sqrt(2 * squares / new.seeds):
+            yield f"{place} is {new.mean:.4f}, and was {old.mean:.4f}"
+        elif contrast in gains and new.verdict != old.verdict:
+            change = f"{place} has the verdict {new.verdict!r}, and had {old.verdict!r}"
+            is_headline = (contrast.method, measure) == (MEAN, "test_accuracy")
+            is_headline &= contrast.comparison in HEADLINE
+            if is_headline or "cannot tell" not in (new.verdict, old.verdict):
+                yield change
+            else:
+                print(f"Within seed noise: {change}")
 
 
 def differences(name: str, built: pd.DataFrame, archived: pd.DataFrame) -> Iterator[str]:
-    keys, tolerances = RULES[name]
-    pairs = built.merge(archived, on=keys, suffixes=("", "_archived"))
+    keys, tolerances, complete = RULES[name]
+    pairs = built.merge(archived, on=keys, suffixes=("", ARCHIVED))
     print(f"{name}: {len(pairs)} rows compared, of {len(built)} built and {len(archived)} archived")
     if pairs.empty:
         yield f"{name}: no row has the settings of an archived one"
-        return
-    if name == "runs":
-        pairs = seed_means(pairs)
+    elif complete and len(pairs) < len(archived):
+        yield f"{name}: {len(archived) - len(pairs)} archived rows are missing"
+    for measure in MEASURES if name == "runs" else ():
+        if not (recorded := pairs[pairs[measure + ARCHIVED].notna()]).empty:
+            yield from run_differences(recorded, measure)
     for column, tolerance in tolerances.items():
-        new, old = pairs[column], pairs[f"{column}_archived"]
+        new, old = pairs[column], pairs[column + ARCHIVED]
         agree = new == old if tolerance is None else (new - old).abs() <= tolerance(pairs)
         for index in pairs.index[~(agree | (new.isna() & old.isna()))]:
-            place = ", ".join(str(pairs.loc[index, key]) for key in keys if key in pairs)
+            place = ", ".join(str(pairs.loc[index, key]) for key in keys)
             yield f"{name} ({place}): {column} is {new[index]}, and was {old[index]}"
 
 
 def archived_table(archive: Path, name: str) -> pd.DataFrame | None:
     if name == "runs":
-        runs = read_runs(sorted(archive.glob("records/*.json")))
-        return pd.DataFrame(runs, columns=RUN_COLUMNS) if runs else None
+        runs = runs_of(read_records(sorted(archive.glob("records/*.json"))))
+        return pd.DataFrame([run.row() for run in runs], columns=RUN_COLUMNS) if runs else None
     file = archive / "tables" / f"{name}.csv"
     return read_tidy(file) if file.exists() else None
 
 
-def verify(archive: Path, tables: list[Path]) -> None:
-    found: list[str] = []
-    compared = 0
+def main(archive: Path | str, tables: list[Path]) -> None:
+    archive, found, compared = Path(archive), list[str](), []
     for table in tables:
         archived = archived_table(archive, table.stem)
         if archived is None:
             print(f"{table.stem}: not in the archive")
         else:
-            compared += 1
+            compared.append(table.stem)
             found += differences(table.stem, read_tidy(table), archived)
     if not compared:
         raise CheckError(f"nothing is comparable: the archive has no results of {archive.name!r}")
     if found:
         print(*found, sep="\n")
         raise CheckError(f"this build differs from the archive in {len(found)} places")
-    print("Everything compared agrees with the archive.")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser("python -m shiftproof.analysis.verify", description=__doc__)
-    parser.add_argument("archive", type=Path)
-    parser.add_argument("tables", type=Path, nargs="*")
-    with one_line_errors():
-        verify(**vars(parser.parse_args()))
+    print(f"What was compared agrees with the archive: {', '.join(compared)}.")
+    if "runs" not in compared:
+        print("No training was compared. That takes records=fresh, and a preset that is archived.")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from shiftproof.arrays import Floats, Mask
 from shiftproof.benchmarks.case import Case
 from shiftproof.data.table import read_table
 from shiftproof.tds.certify.api import certify
 from shiftproof.tds.drift import domain_classifier_test, mmd_test
-from shiftproof.tds.learner import Floats, Mask
 
 PEERS = {
     "domain classifier": domain_classifier_test,

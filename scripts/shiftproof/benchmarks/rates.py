@@ -8,13 +8,13 @@ from scipy.signal import fftconvolve
 from scipy.stats import binom
 from sklearn.neighbors import KNeighborsClassifier
 
+from shiftproof.arrays import Floats
 from shiftproof.benchmarks.case import Case
 from shiftproof.minimax.bayes import group_bayes_risk, simulate_group_bayes
 from shiftproof.minimax.distributions import Shift, group_family, label_family
 from shiftproof.minimax.estimators import Binning, NearestNeighbours
 from shiftproof.minimax.exact import exact_risk
 from shiftproof.minimax.monte_carlo import simulate_counts, simulate_points
-from shiftproof.minimax.polyline import Floats
 from shiftproof.minimax.voting import bin_count
 
 LABEL = label_family([1, -1, 0, 1, 1] * 9, [-1, 1, 1, 0, -1] * 9)

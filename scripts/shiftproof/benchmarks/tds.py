@@ -9,10 +9,11 @@ from scipy.optimize import linprog
 from sklearn.linear_model import QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
+from shiftproof.arrays import Floats
 from shiftproof.benchmarks.case import Case
-from shiftproof.tds.base import with_intercept
 from shiftproof.tds.discrepancy import dichotomies
-from shiftproof.tds.learner import Floats, Labels, Result
+from shiftproof.tds.geometry.span import with_intercept
+from shiftproof.tds.learner import Labels, Result
 from shiftproof.tds.studies import STUDIES, Study
 
 PEER_ROWS = 5

@@ -8,8 +8,9 @@ from itertools import islice
 
 from shiftproof.benchmarks.case import Case
 from shiftproof.training import benchmark
-from shiftproof.training.devices import claim_device, tune_process
-from shiftproof.training.selftest import METHODS
+from shiftproof.training.devices import claim_device
+from shiftproof.training.process import own_process
+from shiftproof.training.registry import built_in
 from shiftproof.training.tensors import Tensors
 
 
@@ -18,11 +19,11 @@ def advance(loop: Iterator[int], steps: int) -> None:
 
 
 def cases() -> Iterator[Case]:
-    """On one core. Both loops share this process, so neither has malloc tuned."""
-    tune_process()
+    """On one core. Both loops share this process, so both gain from its tuning."""
+    own_process()
     with claim_device("cpu") as device:
         data = Tensors(benchmark.noise_images(*benchmark.SIZE, 1), device)
-    plans = [replace(benchmark.PLAN, method=method, width=16) for method in METHODS]
+    plans = [replace(benchmark.PLAN, method=method, width=16) for method in built_in()]
     for plan in [*plans, benchmark.PLAN, replace(benchmark.PLAN, width=96)]:
         loops = benchmark.fast_loop(data, plan), benchmark.usual_loop(data, plan)
         for loop in loops:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from shiftproof.benchmarks.case import Case
-from shiftproof.data.__main__ import prepare
+from shiftproof.data.prepare import prepare
 from shiftproof.data.source import Source
 
 SMOKE = ["--config", "preset=smoke"]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from shiftproof.errors import InputError
-from shiftproof.files import write_table
+from shiftproof.tables import write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

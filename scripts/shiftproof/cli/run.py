@@ -3,15 +3,9 @@
 import argparse
 import os
 import sys
-from pathlib import Path
 from typing import NoReturn
 
-PACKAGE = Path(__file__).parents[1]
-
-
-def workflow_folder() -> Path:
-    """A wheel holds the workflow inside the package; a checkout, two folders above it."""
-    return PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+from shiftproof.workflow.bundle import workflow_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

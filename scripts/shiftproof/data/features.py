@@ -8,8 +8,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from shiftproof.arrays import Mask, Rows
 from shiftproof.data.table import Table
-from shiftproof.data.table_values import Kind
+from shiftproof.data.table.values import Kind
 from shiftproof.errors import InputError
 
 MAX_LEVELS = 50
@@ -20,7 +21,7 @@ IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row ?(names?)?|unnamed:? \d+))$|[a-z]I[dD]$"
 )
 
-Rows: TypeAlias = NDArray[np.bool_] | NDArray[np.int64] | slice
+Selection: TypeAlias = Mask | Rows | slice
 ALL = slice(None)
 
 
@@ -37,9 +38,10 @@ class Scaled:
 
     @property
     def names(self) -> list[str]:
-        return [self.column] * (self.deviation > 0) + [f"{self.column} missing"] * self.has_gaps
+        value = [self.column] if self.deviation > 0 else []
+        return [*value, f"{self.column} missing"] if self.has_gaps else value
 
-    def write(self, table: Table, rows: Rows, out: NDArray[Any]) -> None:
+    def write(self, table: Table, rows: Selection, out: NDArray[Any]) -> None:
         numbers = table.numbers(self.column, self.kind)[rows]
         missing = np.isnan(numbers)
         if self.deviation > 0:
@@ -48,7 +50,7 @@ class Scaled:
         if self.has_gaps:
             out[:, -1] = missing
 
-    def unseen(self, table: Table) -> NDArray[np.bool_]:
+    def unseen(self, table: Table) -> Mask:
         numbers = table.numbers(self.column, self.kind)
         missing = np.isnan(numbers)
         unseen = missing & (not self.has_gaps)
@@ -65,14 +67,14 @@ class OneHot:
 
     @property
     def names(self) -> list[str]:
-        levels = [*self.keys[:MAX_LEVELS], *["(other)"] * (len(self.keys) > MAX_LEVELS)]
+        levels = [*self.keys[:MAX_LEVELS], "(other)"][: len(self.keys)]
         return [f"{self.column}={level}" for level in levels] if len(levels) > 1 else []
 
-    def write(self, table: Table, rows: Rows, out: NDArray[Any]) -> None:
+    def write(self, table: Table, rows: Selection, out: NDArray[Any]) -> None:
         codes = table.categories(self.column).recoded(self.keys, -1)[rows]
         out[:] = np.minimum(codes, MAX_LEVELS)[:, None] == np.arange(out.shape[1])
 
-    def unseen(self, table: Table) -> NDArray[np.bool_]:
+    def unseen(self, table: Table) -> Mask:
         return table.categories(self.column).recoded(self.keys, -1) < 0
 
 
@@ -86,24 +88,17 @@ class Encoder:
     def fit(
         cls,
         table: Table,
-        rows: Rows = ALL,
+        rows: Selection = ALL,
         *,
         drop: Iterable[str] = (),
         categorical: Iterable[str] = (),
     ) -> Self:
         """On the training `rows`, from all columns but `drop`, which must include the label."""
-        dropped, declared = set(map(table.find, drop)), set(map(table.find, categorical))
-        columns: list[Scaled | OneHot] = []
-        identifiers = []
-        for name in (name for name in table.names if name not in dropped):
-            kind = "category" if name in declared else table.kind(name)
-            if name not in declared and _is_identifier(table, name, kind):
-                identifiers.append(name)
-                table.note(name, "left out, for it looks like an identifier")
-            elif kind == "category":
-                columns.append(_one_hot(table, name, rows))
-            else:
-                columns.append(_scaled(table, name, kind, rows))
+        kinds, identifiers = feature_kinds(table, drop, categorical)
+        columns = (
+            _one_hot(table, name, rows) if kind == "category" else _scaled(table, name, kind, rows)
+            for name, kind in kinds.items()
+        )
         encoder = cls(tuple(columns), tuple(identifiers))
         if not encoder.names:
             raise InputError(f"{table.source} has no feature that varies over the training rows")
@@ -115,7 +110,7 @@ class Encoder:
         return [name for column in self.columns for name in column.names]
 
     def transform(
-        self, table: Table, rows: Rows = ALL, dtype: DTypeLike = np.float64
+        self, table: Table, rows: Selection = ALL, dtype: DTypeLike = np.float64
     ) -> NDArray[Any]:
         """Rows by features, for any table that has the fitted columns, in any order."""
         height, width = len(table.rows[rows]), len(self.names)
@@ -132,7 +127,7 @@ class Encoder:
                 start += len(column.names)
         return out
 
-    def unseen(self, table: Table) -> dict[str, NDArray[np.bool_]]:
+    def unseen(self, table: Table) -> dict[str, Mask]:
         """By column, the rows with something that the features cannot express.
 
         That is a new category, a first missing value, or a change in a constant column.
@@ -141,7 +136,24 @@ class Encoder:
         return {name: mask for name, mask in masks.items() if mask.any()}
 
 
-def _scaled(table: Table, name: str, kind: Kind, rows: Rows) -> Scaled | OneHot:
+def feature_kinds(
+    table: Table, drop: Iterable[str], categorical: Iterable[str]
+) -> tuple[dict[str, Kind], list[str]]:
+    """The columns that describe rows, each with its kind, and those that only name them."""
+    dropped, declared = set(map(table.find, drop)), set(map(table.find, categorical))
+    kinds: dict[str, Kind] = {}
+    identifiers = []
+    for name in (name for name in table.names if name not in dropped):
+        kind = "category" if name in declared else table.kind(name)
+        if name not in declared and _is_identifier(table, name, kind):
+            identifiers.append(name)
+            table.note(name, "left out, for it looks like an identifier")
+        else:
+            kinds[name] = kind
+    return kinds, identifiers
+
+
+def _scaled(table: Table, name: str, kind: Kind, rows: Selection) -> Scaled | OneHot:
     numbers = table.numbers(name, kind)[rows]
     present = numbers[~np.isnan(numbers)]
     if not present.size:  # nothing shows that the column is for numbers
@@ -152,7 +164,7 @@ def _scaled(table: Table, name: str, kind: Kind, rows: Rows) -> Scaled | OneHot:
     return Scaled(name, kind, float(present.mean()), float(present.std()), gaps)
 
 
-def _one_hot(table: Table, name: str, rows: Rows) -> OneHot:
+def _one_hot(table: Table, name: str, rows: Selection) -> OneHot:
     found = table.categories(name)
     counts = np.bincount(found.codes[rows] + 1)
     keys = ("", *found.keys)

@@ -2,13 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, fields
+import zipfile
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shiftproof.arrays import Codes, Mask
+from shiftproof.data.about import About
+from shiftproof.errors import InputError
 from shiftproof.files import replacing
 
 
@@ -16,18 +21,17 @@ from shiftproof.files import replacing
 class Prepared:
     x: NDArray[Any]
     """Rows by features, or images by height, width and channels."""
-    y: NDArray[np.int64]
+    y: Codes
     """1 for the minority class, else 0."""
-    group: NDArray[np.int64]
+    group: Codes
     """1 for the minority group, else 0. Under label shift it equals `y`."""
-    test: NDArray[np.bool_]
-    cluster: NDArray[np.int64]
+    test: Mask
+    cluster: Codes
     """Equal for rows that are not independent: duplicates, or rows of one entity."""
     mean: NDArray[np.float32]
     std: NDArray[np.float32]
     """Networks see (x − mean) / std, for each feature or channel."""
-    about: dict[str, Any]
-    """For the report: name, majority, minority, positive, shift, prevalence and notes."""
+    about: About
 
     @property
     def available(self) -> tuple[int, int]:
@@ -38,18 +42,26 @@ class Prepared:
     def arrays(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "about"}
 
+    @cached_property
     def checksum(self) -> str:
         digest = hashlib.sha256()
         for array in self.arrays().values():
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
-    def save(self, target: Path) -> None:
+    def save(self, target: Path, key: str = "") -> None:
         with replacing(target) as partial:
-            np.savez(partial, about=json.dumps(self.about), **self.arrays())
+            np.savez(partial, about=json.dumps(asdict(self.about)), key=key, **self.arrays())
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as file:
-            arrays = {name: file[name] for name in file.files if name != "about"}
-            return cls(about=json.loads(file["about"].item()), **arrays)
+    def load(cls, path: Path, key: str = "") -> Self:
+        """Given a `key`, the file must have been saved with it."""
+        try:
+            with path.open("rb") as stream, np.load(stream) as file:
+                arrays = dict(file)
+            about, saved_key = About(**json.loads(arrays.pop("about").item())), arrays.pop("key")
+        except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path} is damaged ({error}); delete it, and it is remade") from None
+        if key and key != saved_key:
+            raise InputError(f"{path} is not the planned data; delete it, and it is remade")
+        return cls(about=about, **arrays)

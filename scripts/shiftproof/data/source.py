@@ -1,24 +1,31 @@
 """Where a data set comes from, and how to read it."""
 
-import hashlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from shiftproof.errors import InputError
-from shiftproof.keys import key_of
+from shiftproof.files import digest
+from shiftproof.keys.digests import key_of
+
+Kind: TypeAlias = Literal["cifar_pair", "own_table", "own_images", "own_arrays"]
 
 MAX_VALUES = 2_000_000_000
 """In all the images of a data set."""
 MAX_BYTES = {"own_table": 2 * 10**9, "own_arrays": 2 * MAX_VALUES, "own_images": 50 * 10**9}
+READERS = {
+    "cifar_pair": "data.cifar_pair",
+    "own_table": "data.own.tabular",
+    "own_images": "data.own.images",
+    "own_arrays": "data.own.arrays",
+}
 
 
 @dataclass(frozen=True)
 class Source:
     """The fields after `path` are the settings of the same names."""
 
-    kind: Literal["cifar_pair", "own_table", "own_images", "own_arrays"]
-    """The module of this package that reads it."""
+    kind: Kind
     path: str
     majority: str | None = None
     minority: str | None = None
@@ -34,8 +41,15 @@ class Source:
     test_share: float = 0.2
     image_size: int = 32
 
+    @property
+    def reader(self) -> str:
+        """The module whose `prepare` reads it."""
+        return READERS[self.kind]
+
     def files(self) -> list[Path]:
         """The file, or the folder's files in a fixed order, hidden ones aside."""
+        if self.kind == "cifar_pair":
+            return []
         root = Path(self.path)
         if root.is_file():
             return [root]
@@ -54,9 +68,9 @@ class Source:
 
     def identity(self) -> str:
         """From content and settings, so that a moved or touched file is the same data set."""
-        contents = []
-        for file in [] if self.kind == "cifar_pair" else self.files():
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            contents.append((file.relative_to(self.path).as_posix(), digest))
+        contents = [(file.relative_to(self.path).as_posix(), digest(file)) for file in self.files()]
         return key_of(asdict(self) | {"path": None}, contents)
+
+    def stamps(self) -> list[tuple[Path, int]]:
+        """These change with any write, even one that is undone."""
+        return [(file, file.stat().st_ctime_ns) for file in self.files()]

@@ -1,14 +1,12 @@
 """Samples depend on seed and group alone, so sizes are nested and methods are paired."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from shiftproof.arrays import Rows
 from shiftproof.data.prepared import Prepared
 from shiftproof.data.sizes import FOLD, Size
-
-Rows: TypeAlias = NDArray[np.int64]
 
 
 class Sample(NamedTuple):

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from shiftproof.arrays import Floats
 from shiftproof.errors import InputError
 from shiftproof.minimax.likelihood import (
     LEAST_POINTS,
@@ -18,7 +19,6 @@ from shiftproof.minimax.likelihood import (
 )
 from shiftproof.minimax.limits import MAX_HATS, check_count, check_overlap, check_sizes
 from shiftproof.minimax.monte_carlo import Estimate, batches
-from shiftproof.minimax.polyline import Floats
 
 LEVELS = 64
 """Simulation counts points by the hat's value, in this many levels, and loses 1/LEVELS² of the

@@ -12,9 +12,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shiftproof.arrays import Floats
 from shiftproof.errors import InputError
 from shiftproof.minimax.limits import MAX_HATS, check_count, check_overlap
-from shiftproof.minimax.polyline import Floats, Polyline
+from shiftproof.minimax.polyline import Polyline
 
 
 class Sample(NamedTuple):

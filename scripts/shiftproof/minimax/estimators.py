@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shiftproof.arrays import Floats
 from shiftproof.errors import InputError
 from shiftproof.minimax.distributions import Sample
 from shiftproof.minimax.limits import check_count
-from shiftproof.minimax.polyline import Floats
 from shiftproof.minimax.voting import Ballot, ballot, bin_count, ceil_root
 
 

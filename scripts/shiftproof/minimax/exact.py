@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shiftproof.arrays import Complexes, Floats
 from shiftproof.minimax.distributions import Shift
-from shiftproof.minimax.fourier import TAIL, Complexes, log_power, radius, turn
-from shiftproof.minimax.polyline import Floats
+from shiftproof.minimax.fourier import TAIL, log_power, radius, turn
 from shiftproof.minimax.voting import Ballot, ballot, bin_count
 
 SERIES_TERMS = 512

@@ -1,13 +1,9 @@
 """What inverting the characteristic function of a sum of independent terms needs."""
 
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from shiftproof.minimax.polyline import Floats
-
-Complexes: TypeAlias = NDArray[np.complex128]
+from shiftproof.arrays import Complexes, Floats
 
 TAIL = 36.0
 """Tails and Fourier coefficients below exp(−TAIL), the rounding error of a double, are dropped."""

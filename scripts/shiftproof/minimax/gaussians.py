@@ -1,21 +1,22 @@
-"""The source's Figure 1: a maximum-margin line between two Gaussians, one of them rare."""
+"""The source's Figure 1: a linear classifier between two Gaussians, one of them rare.
 
-import argparse
+As in its authors' notebook, two logits are trained on cross-entropy by full-batch gradient descent
+from zero. That tends to the maximum-margin line, but too slowly to reach it.
+"""
+
 from pathlib import Path
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
-from sklearn.svm import SVC
 
-from shiftproof.errors import one_line_errors
-from shiftproof.files import write_table
-from shiftproof.minimax.polyline import Floats
+from shiftproof.arrays import Floats
+from shiftproof.tables import Row, write_table
 
-CENTRES = np.array([[0.0, 5.0], [5.0, 0.0]])
+CENTRES = np.array([[5.0, 0.0], [0.0, 5.0]])
 """Of class +1, the majority, and class −1. Each has the identity for its covariance."""
 N_MAJORITY, N_MINORITY = 500, 50
-DRAWS = 200
+RATE, STEPS = 0.5, 10_000
+DRAWS = 50
 LABELS = np.repeat([1, -1], [N_MAJORITY, N_MINORITY])
 KEPT = np.arange(LABELS.size) >= N_MAJORITY - N_MINORITY
 """The points are independent, so the majority's last few are a random subsample."""
@@ -26,11 +27,17 @@ def draw_points(seed: int) -> Floats:
     return np.random.default_rng(seed).normal(centres)
 
 
-def fit_line(points: Floats, undersample: bool) -> Floats:
-    """(w1, w2, b) with |w| = 1. The margin is soft only in the rare draw that no line separates."""
-    used = KEPT if undersample else slice(None)
-    model = SVC(kernel="linear", C=1e3).fit(points[used], LABELS[used])
-    return np.asarray(np.append(model.coef_, model.intercept_) / np.linalg.norm(model.coef_))
+def fit_lines(samples: Floats, labels: Floats, steps: int = STEPS) -> Floats:
+    """(w1, w2, b) with |w| = 1, for each of the samples at once.
+
+    The two logits move by opposite amounts, so their difference descends at twice the rate.
+    """
+    signed = np.concatenate([samples.mT, np.ones_like(samples.mT[:, :1])], axis=1) * labels
+    lines = np.zeros((len(samples), 1, 3))
+    for _ in range(steps):
+        wrong = 1 / (1 + np.exp(lines @ signed))
+        lines += 2 * RATE / len(labels) * (wrong @ signed.mT)
+    return np.asarray(lines[:, 0] / np.linalg.norm(lines[:, 0, :2], axis=1, keepdims=True))
 
 
 def balanced_error(line: Floats) -> float:
@@ -38,42 +45,33 @@ def balanced_error(line: Floats) -> float:
     return (NormalDist().cdf(-majority) + NormalDist().cdf(minority)) / 2
 
 
-def summary(classifier: str, lines: Floats) -> dict[str, Any]:
+def summary(classifier: str, lines: Floats) -> Row:
     """The line of the first draw, which is the one shown, and means over all draws."""
     errors = np.array([balanced_error(line) for line in lines])
     # How far the line passes from the centres' midpoint, on the minority's side.
     offsets = lines[:, :2] @ CENTRES.mean(axis=0) + lines[:, 2]
-    row: dict[str, Any] = dict(zip(("w1", "w2", "intercept"), lines[0].tolist(), strict=True))
+    row: Row = dict(zip(("w1", "w2", "intercept"), lines[0].tolist(), strict=True))
     for name, values in (("error", errors), ("offset", offsets)):
         row[f"mean_{name}"] = float(values.mean())
         row[f"{name}_stderr"] = float(values.std() / np.sqrt(max(len(lines) - 1, 1)))
-    return {"classifier": classifier, **row, "draws": len(lines)}
+    return {"classifier": classifier, **row, "draws": len(lines), "rate": RATE, "steps": STEPS}
 
 
-def line_rows() -> list[dict[str, Any]]:
-    samples = [draw_points(seed) for seed in range(DRAWS)]
+def line_rows() -> list[Row]:
+    samples, labels = np.array([draw_points(seed) for seed in range(DRAWS)]), LABELS.astype(float)
     normal = (CENTRES[0] - CENTRES[1]) / np.linalg.norm(CENTRES[0] - CENTRES[1])
     return [
-        summary("full", np.array([fit_line(points, False) for points in samples])),
-        summary("undersampled", np.array([fit_line(points, True) for points in samples])),
+        summary("full", fit_lines(samples, labels)),
+        summary("undersampled", fit_lines(samples[:, KEPT], labels[KEPT])),
         summary("best", np.array([[*normal, -normal @ CENTRES.mean(axis=0)]])),
     ]
 
 
-def point_rows() -> list[dict[str, Any]]:
+def point_rows() -> list[Row]:
     points = zip(draw_points(0).tolist(), LABELS.tolist(), KEPT.tolist(), strict=True)
     return [{"x1": x1, "x2": x2, "label": label, "kept": kept} for (x1, x2), label, kept in points]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=__doc__)
-    parser.add_argument("points", type=Path)
-    parser.add_argument("lines", type=Path)
-    args = parser.parse_args()
-    write_table(args.points, point_rows())
-    write_table(args.lines, line_rows())
-
-
-if __name__ == "__main__":
-    with one_line_errors():
-        main()
+def main(points: Path, lines: Path) -> None:
+    write_table(points, point_rows())
+    write_table(lines, line_rows())

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 from numpy.polynomial.polynomial import polyval
 
+from shiftproof.arrays import Floats
 from shiftproof.minimax.fourier import TAIL, log_power, radius, turn
-from shiftproof.minimax.polyline import Floats
 
 LEAST_POINTS = 50
 """With fewer points expected on a hat, (U, V) is too rough for `HARMONICS` terms."""

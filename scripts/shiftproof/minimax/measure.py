@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from shiftproof.minimax import bayes
 from shiftproof.minimax.distributions import Shift, hat_wave
+from shiftproof.minimax.effective import effective_size
 from shiftproof.minimax.estimators import NearestNeighbours
 from shiftproof.minimax.exact import approximation_error, exact_risk
 from shiftproof.minimax.monte_carlo import Estimate, simulate_counts, simulate_points
@@ -18,9 +19,23 @@ from shiftproof.minimax.worst_case import hardest_hats, worst_hats
 Row: TypeAlias = dict[str, Any]
 
 COLUMNS = (
-    *("setting", "estimator", "sweep", "n_majority", "n_minority", "overlap", "effective_size"),
-    *("bins", "hats", "worst_case", "excess_risk", "approximation_error", "floor"),
-    *("mc_excess_risk", "mc_stderr", "mc_runs", "mc_span"),
+    "setting",
+    "estimator",
+    "sweep",
+    "n_majority",
+    "n_minority",
+    "overlap",
+    "effective_size",
+    "bins",
+    "hats",
+    "worst_case",
+    "excess_risk",
+    "approximation_error",
+    "floor",
+    "mc_excess_risk",
+    "mc_stderr",
+    "mc_runs",
+    "mc_span",
 )
 
 
@@ -39,10 +54,7 @@ class Point:
 
     @property
     def effective_size(self) -> float:
-        """The size in the lower bound: n_min, or N = n_min(2 − τ) + n_maj τ."""
-        if self.overlap is None:
-            return self.n_minority
-        return self.n_minority * (2 - self.overlap) + self.n_majority * self.overlap
+        return effective_size(self.n_majority, self.n_minority, self.overlap)
 
     def shift(self, wave: Polyline) -> Shift:
         return shift_of(wave, self.setting, self.overlap or 0.0)

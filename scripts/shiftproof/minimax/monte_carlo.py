@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shiftproof.arrays import Floats
 from shiftproof.minimax.distributions import Shift
 from shiftproof.minimax.estimators import StepClassifier
 from shiftproof.minimax.limits import MAX_POINTS, MAX_RUNS, check_count, check_sizes
-from shiftproof.minimax.polyline import Floats
 from shiftproof.minimax.voting import ballot, bin_count
 
 COUNTS_AT_ONCE = 2**18

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from shiftproof.arrays import Floats
 from shiftproof.errors import InputError
-
-Floats: TypeAlias = NDArray[np.float64]
 
 
 class Polyline:

@@ -51,9 +51,13 @@ def slope_rows(rates: Iterable[Row]) -> Iterator[Row]:
             fit = _pooled(rows) if sweep == "collapse" else _curve(rows, against)
             sizes = [round(row[against]) for row in rows]
             yield {
-                **{"setting": setting, "estimator": estimator, "sweep": sweep},
+                "setting": setting,
+                "estimator": estimator,
+                "sweep": sweep,
                 **fit._asdict(),
-                **{"against": against, "first": min(sizes), "last": max(sizes)},
+                "against": against,
+                "first": min(sizes),
+                "last": max(sizes),
                 "interval": "local slopes" if "excess_risk" in rows[0] else "95% confidence",
             }
 

@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from shiftproof.errors import CheckError, one_line_errors
-from shiftproof.files import write_table
+from shiftproof.errors import one_line_errors
 
 
 def main() -> None:
@@ -16,18 +15,9 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    from shiftproof.proofs.ledger import COLUMNS, check, definitions, discover
+    from shiftproof.proofs import tables
 
-    claims = discover(args.only)
-    rows = []
-    for claim in claims:
-        rows.append(row := check(claim))
-        print(f"{row['verdict']:8}{row['evidence']:11}{claim.id}", flush=True)
-    write_table(args.claims, rows, COLUMNS)
-    if args.definitions:
-        write_table(args.definitions, definitions(claims), ["name", "latex"])
-    if failures := [f"{row['id']} ({row['reason']})" for row in rows if row["reason"]]:
-        raise CheckError(f"{len(failures)} of {len(rows)} claims failed: {'; '.join(failures)}")
+    tables.main(args.claims, args.definitions, args.only)
 
 
 if __name__ == "__main__":

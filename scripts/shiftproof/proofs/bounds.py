@@ -12,6 +12,7 @@ The ledger derives each constant (the claims `theorem-*-constant`).
 import math
 
 from shiftproof.errors import InputError, suggestion
+from shiftproof.minimax.effective import effective_size
 
 LOWER_CONSTANT = {"label": math.exp(-1 / 23) / 288, "group": math.exp(-1 / 92) / 64 / 4 ** (1 / 3)}
 UPPER_CONSTANT = {"label": 2 ** (-11 / 3) + 2 ** (-7 / 6), "group": 1 / 2 + 8 ** (-1 / 2)}
@@ -33,11 +34,9 @@ def lower_bound(setting: str, n_majority: float, n_minority: float, overlap: flo
     _validate(setting, n_minority)
     if not n_majority >= n_minority:
         raise InputError(f"n_majority ({n_majority}) must be at least n_minority ({n_minority})")
-    size = n_minority
-    if setting == "group":
-        if not 0 <= overlap <= 1:
-            raise InputError(f"overlap must lie between 0 and 1, not {overlap}")
-        size = n_minority * (2 - overlap) + (n_majority * overlap if overlap else 0)
+    if setting == "group" and not 0 <= overlap <= 1:
+        raise InputError(f"overlap must lie between 0 and 1, not {overlap}")
+    size = effective_size(n_majority, n_minority, overlap if setting == "group" else None)
     return LOWER_CONSTANT[setting] / math.cbrt(size)
 
 

@@ -16,8 +16,22 @@ from shiftproof.proofs.statement import UndecidedError, names_in
 from shiftproof.proofs.typeset import definition_latex, set_latex, statement_latex
 
 COLUMNS = (
-    *("id", "source", "place", "statement", "evidence", "verdict", "premises", "reason"),
-    *("title", "latex", "scope", "note", "printed", "witness", "left", "right"),
+    "id",
+    "source",
+    "place",
+    "statement",
+    "evidence",
+    "verdict",
+    "premises",
+    "reason",
+    "title",
+    "latex",
+    "scope",
+    "note",
+    "printed",
+    "witness",
+    "left",
+    "right",
 )
 
 

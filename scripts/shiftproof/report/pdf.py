@@ -1,14 +1,14 @@
 """Gather the LaTeX sources in one folder that compiles alone, and typeset them."""
 
-import argparse
 import os
 import re
 import shutil
 import subprocess
+import tarfile
 import tempfile
 from pathlib import Path
 
-from shiftproof.errors import CheckError, one_line_errors
+from shiftproof.errors import CheckError
 from shiftproof.files import replacing
 
 MAIN = "appendix"
@@ -48,19 +48,20 @@ def build(pdf: Path, latex: Path, sources: dict[str, Path]) -> None:
         Path(scratch, f"{MAIN}.pdf").replace(pdf)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m shiftproof.report.pdf", description=__doc__)
-    parser.add_argument("pdf", type=Path)
-    parser.add_argument("latex", type=Path)
-    parser.add_argument("--main", type=Path, required=True)
-    for option in ("--prose", "--generated", "--figures"):
-        parser.add_argument(option, type=Path, nargs="*", default=[])
-    args = parser.parse_args()
-    sources = {file.relative_to(args.main.parent).as_posix(): file for file in args.prose}
-    sources |= {f"{file.parent.name}/{file.name}": file for file in args.generated + args.figures}
-    build(args.pdf, args.latex, sources | {f"{MAIN}.tex": args.main})
+def main(
+    main: Path,
+    prose: list[Path],
+    generated: list[Path],
+    figures: list[Path],
+    pdf: Path,
+    latex: Path,
+) -> None:
+    sources = {file.relative_to(main.parent).as_posix(): file for file in prose}
+    sources |= {f"{file.parent.name}/{file.name}": file for file in generated + figures}
+    build(pdf, latex, sources | {f"{MAIN}.tex": main})
 
 
-if __name__ == "__main__":
-    with one_line_errors():
-        main()
+def pack(latex: Path, tarball: Path) -> None:
+    with replacing(tarball) as partial, tarfile.open(partial, "w:gz") as archive:
+        for file in sorted(latex.glob("[!.]*")):
+            archive.add(file, file.name)

@@ -7,11 +7,12 @@ test only at a degree that grows with 1/ε and is out of reach, so it is not cer
 import numpy as np
 from scipy.optimize import linprog
 
-from shiftproof.errors import CheckError
-from shiftproof.tds import polynomials
-from shiftproof.tds.base import BaseLearner, checked_choice, refuse_above, signs
-from shiftproof.tds.hermite import gaussian_moments_match
-from shiftproof.tds.learner import Floats, Labels, Result
+from shiftproof.arrays import Floats
+from shiftproof.errors import CheckError, refuse_above
+from shiftproof.tds.base import BaseLearner, checked_choice, signs
+from shiftproof.tds.geometry import polynomials
+from shiftproof.tds.geometry.hermite import gaussian_moments_match
+from shiftproof.tds.learner import Labels, Result
 
 MAX_VALUES = 2_000_000
 

@@ -7,9 +7,10 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from shiftproof.analysis.binomial import clopper_pearson_upper
-from shiftproof.errors import InputError
-from shiftproof.tds.learner import Classifier, Floats, Labels, Mask, Result
+from shiftproof.arrays import Floats, Mask
+from shiftproof.errors import InputError, refuse_above
+from shiftproof.stats.binomial import clopper_pearson_upper
+from shiftproof.tds.learner import Classifier, Labels, Result
 
 MAX_CELLS = 20_000_000
 """The largest matrix of rows by features that a learner builds: 160 MB."""
@@ -21,10 +22,6 @@ def signs(scores: Floats) -> Labels:
     return np.where(scores >= 0, 1, -1)
 
 
-def with_intercept(x: Floats) -> Floats:
-    return np.column_stack([x, np.ones(len(x))])
-
-
 @dataclass(frozen=True)
 class Halfspace:
     """The classifier sign(normal·x − threshold)."""
@@ -34,11 +31,6 @@ class Halfspace:
 
     def __call__(self, x: Floats) -> Labels:
         return signs(x @ self.normal - self.threshold)
-
-
-def refuse_above(size: int, limit: int, what: str) -> None:
-    if size > limit:
-        raise InputError(f"{size:,} {what} are more than the limit of {limit:,}")
 
 
 def checked_choice(name: str, value: int, choices: range) -> int:

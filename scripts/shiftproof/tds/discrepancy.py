@@ -9,9 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.tds.base import BaseLearner, checked_rows, refuse_above, with_intercept
-from shiftproof.tds.cone import unit
-from shiftproof.tds.learner import Floats, Labels, Mask, Result
+from shiftproof.arrays import Floats, Mask
+from shiftproof.errors import refuse_above
+from shiftproof.tds.base import BaseLearner, checked_rows
+from shiftproof.tds.geometry.cone import unit
+from shiftproof.tds.geometry.span import with_intercept
+from shiftproof.tds.learner import Labels, Result
 from shiftproof.tds.version_space import VersionSpace
 
 MAX_EXACT_ROWS = 300

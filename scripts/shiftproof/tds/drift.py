@@ -6,7 +6,7 @@ They say whether the rows changed, not whether a classifier is still right.
 import numpy as np
 from scipy.stats import ks_2samp, mannwhitneyu
 
-from shiftproof.tds.learner import Floats
+from shiftproof.arrays import Floats
 
 BLOCK = 512
 """Rows of the kernel matrix held at once."""

@@ -12,11 +12,13 @@ from math import comb
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from shiftproof.analysis.binomial import clopper_pearson_upper
-from shiftproof.tds.base import BaseLearner, Halfspace, checked_choice, refuse_above
-from shiftproof.tds.learner import Floats, Labels, Mask, Result
+from shiftproof.arrays import Floats, Mask
+from shiftproof.errors import refuse_above
+from shiftproof.stats.binomial import clopper_pearson_upper
+from shiftproof.tds.base import BaseLearner, Halfspace, checked_choice
+from shiftproof.tds.geometry.span import lengths
+from shiftproof.tds.learner import Labels, Result
 from shiftproof.tds.moments import DEGREES, gaussian_moment, matching_bound, spectral_bound
-from shiftproof.tds.span import lengths
 
 MAX_COLUMNS = 1000
 MAX_MONOMIALS = 500

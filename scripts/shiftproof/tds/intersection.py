@@ -10,11 +10,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from shiftproof.tds.base import BaseLearner, checked_choice, refuse_above, signs
-from shiftproof.tds.cone import TOLERANCE
-from shiftproof.tds.hull import Hull
-from shiftproof.tds.learner import Floats, Labels, Result
-from shiftproof.tds.span import Span
+from shiftproof.arrays import Floats
+from shiftproof.errors import refuse_above
+from shiftproof.tds.base import BaseLearner, checked_choice, signs
+from shiftproof.tds.geometry.cone import TOLERANCE
+from shiftproof.tds.geometry.hull import Hull
+from shiftproof.tds.geometry.span import Span
+from shiftproof.tds.learner import Labels, Result
 
 MAX_HULL_COLUMNS = 5
 MAX_COLUMNS = 100

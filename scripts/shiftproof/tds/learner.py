@@ -7,8 +7,8 @@ from typing import Literal, Protocol, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
+from shiftproof.arrays import Floats, Mask
+
 Labels: TypeAlias = NDArray[np.int64]
 """Each is −1 or +1."""
 Classifier: TypeAlias = Callable[[Floats], Labels]

@@ -21,11 +21,14 @@ the step from rows to population with probability 1 − δ/2.
 
 import numpy as np
 
-from shiftproof.tds.base import BaseLearner, refuse_above, signs
-from shiftproof.tds.learner import Floats, Labels, Mask, Result
-from shiftproof.tds.logistic_fit import error_chance, loss, newton
-from shiftproof.tds.logistic_regions import Region, cone, ellipsoid, transformed
-from shiftproof.tds.span import Span, lengths
+from shiftproof.arrays import Floats, Mask
+from shiftproof.errors import refuse_above
+from shiftproof.stats.binomial import hoeffding_upper
+from shiftproof.tds.base import BaseLearner, signs
+from shiftproof.tds.geometry.confidence_sets import Region, cone, ellipsoid, transformed
+from shiftproof.tds.geometry.likelihood import error_chance, loss, newton
+from shiftproof.tds.geometry.span import Span, lengths
+from shiftproof.tds.learner import Labels, Result
 
 MAX_FEATURES = 300
 STEEP = 6
@@ -112,20 +115,3 @@ def _level(rows: Floats, delta: float) -> tuple[float, Floats]:
         )
         guess += theta / 2
     return float(level), guess
-
-
-def relative_entropy(p: float, q: float) -> float:
-    """Of a coin with bias p from one with bias q, for 0 < q < 1."""
-    return float(sum(a * np.log(a / b) for a, b in ((p, q), (1 - p, 1 - q)) if a > 0))
-
-
-def hoeffding_upper(mean: float, count: int, delta: float) -> float:
-    """With probability 1 − δ, the expectation of `count` draws in [0, 1] is at most this."""
-    low, high = mean, 1.0
-    while high - low > 1e-9:
-        middle = (low + high) / 2
-        if count * relative_entropy(mean, middle) < np.log(1 / delta):
-            low = middle
-        else:
-            high = middle
-    return high

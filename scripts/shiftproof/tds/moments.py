@@ -10,9 +10,9 @@ from math import factorial, prod
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from shiftproof.arrays import Floats
 from shiftproof.tds.base import checked_choice
-from shiftproof.tds.learner import Floats
-from shiftproof.tds.polynomials import Term, gram, terms_of_degree
+from shiftproof.tds.geometry.polynomials import Term, gram, terms_of_degree
 
 DEGREES = range(2, 9, 2)
 

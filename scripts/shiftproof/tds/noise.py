@@ -8,10 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from shiftproof.tds.base import BaseLearner, refuse_above, signs
-from shiftproof.tds.cone import TOLERANCE, Indices, project, smallest, unit
-from shiftproof.tds.learner import Floats, Labels, Result
-from shiftproof.tds.span import Span
+from shiftproof.arrays import Floats, Rows
+from shiftproof.errors import refuse_above
+from shiftproof.tds.base import BaseLearner, signs
+from shiftproof.tds.geometry.cone import TOLERANCE, project, smallest, unit
+from shiftproof.tds.geometry.span import Span
+from shiftproof.tds.learner import Labels, Result
 
 MAX_COLUMNS = 30
 MAX_ROWS = 200_000
@@ -38,7 +40,7 @@ def fewest_errors(rows: Floats) -> Floats:
     return min(candidates, key=lambda w: (rows @ w <= 0).sum())
 
 
-def conflicts(rows: Floats, normal: Floats) -> list[Indices]:
+def conflicts(rows: Floats, normal: Floats) -> list[Rows]:
     """Disjoint sets of the rows y·(x, 1), each with the origin in its hull.
 
     Each is one row that `normal` gets wrong, cancelled by nearby rows that it gets right.

@@ -11,12 +11,13 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lstsq
 
-from shiftproof.analysis.binomial import clopper_pearson_upper
-from shiftproof.errors import InputError
-from shiftproof.tds import polynomials
-from shiftproof.tds.base import BaseLearner, checked_choice, refuse_above, signs
-from shiftproof.tds.hermite import gaussian_moments_match
-from shiftproof.tds.learner import Floats, Labels, Result
+from shiftproof.arrays import Floats
+from shiftproof.errors import InputError, refuse_above
+from shiftproof.stats.binomial import clopper_pearson_upper
+from shiftproof.tds.base import BaseLearner, checked_choice, signs
+from shiftproof.tds.geometry import polynomials
+from shiftproof.tds.geometry.hermite import gaussian_moments_match
+from shiftproof.tds.learner import Labels, Result
 
 MAX_PRODUCTS = 500_000_000_000
 

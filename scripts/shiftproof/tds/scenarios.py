@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
+from shiftproof.arrays import Floats
 from shiftproof.tds.base import signs
-from shiftproof.tds.concepts import TRIBE_BITS, Concept, tribes_score
-from shiftproof.tds.cone import unit
-from shiftproof.tds.learner import Classifier, Floats
+from shiftproof.tds.geometry.cone import unit
+from shiftproof.tds.learner import Classifier
 from shiftproof.tds.regression import FourierRegression
+from shiftproof.tds.trials.concepts import TRIBE_BITS, Concept, tribes_score
 from shiftproof.tds.worst_marginal import cube, worst_marginal
 
 SLAB = 0.25

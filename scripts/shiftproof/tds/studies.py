@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from shiftproof.tds import concepts
 from shiftproof.tds.agnostic import Agnostic
 from shiftproof.tds.base import BaseLearner
 from shiftproof.tds.discrepancy import Discrepancy
@@ -16,6 +15,7 @@ from shiftproof.tds.logistic import Logistic
 from shiftproof.tds.noise import NoiseTester
 from shiftproof.tds.regression import FourierRegression, GaussianRegression, LowDegreeCircuit
 from shiftproof.tds.tolerant import TolerantHalfspace
+from shiftproof.tds.trials import concepts
 from shiftproof.tds.version_space import QuadraticVersionSpace, VersionSpace
 
 DELTA = 0.05

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import erfc
 
+from shiftproof.arrays import Floats, Mask
 from shiftproof.errors import InputError
 from shiftproof.tds.gaussian import GaussianHalfspace
-from shiftproof.tds.learner import Floats, Mask
 
 MAX_PASSES = 100
 

@@ -7,10 +7,12 @@ Nothing is assumed about either marginal.
 
 import numpy as np
 
-from shiftproof.tds.base import MAX_CELLS, BaseLearner, refuse_above, signs
-from shiftproof.tds.cone import Cone, separate, unit
-from shiftproof.tds.learner import Floats, Labels, Result
-from shiftproof.tds.span import Span
+from shiftproof.arrays import Floats
+from shiftproof.errors import refuse_above
+from shiftproof.tds.base import MAX_CELLS, BaseLearner, signs
+from shiftproof.tds.geometry.cone import Cone, separate, unit
+from shiftproof.tds.geometry.span import Span
+from shiftproof.tds.learner import Labels, Result
 
 MAX_FEATURES = 300
 

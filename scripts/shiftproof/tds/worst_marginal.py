@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from shiftproof.errors import CheckError
-from shiftproof.tds.base import refuse_above
-from shiftproof.tds.learner import Floats, Mask
-from shiftproof.tds.polynomials import feature_blocks, subsets_up_to
+from shiftproof.arrays import Floats, Mask
+from shiftproof.errors import CheckError, refuse_above
+from shiftproof.tds.geometry.polynomials import feature_blocks, subsets_up_to
 
 MAX_COLUMNS = 10
 

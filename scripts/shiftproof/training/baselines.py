@@ -1,8 +1,7 @@
 """Fit scikit-learn's usual models to a table, on the same samples as the networks."""
 
-import argparse
-import json
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,43 +13,45 @@ from sklearn.utils.class_weight import compute_sample_weight
 from shiftproof.data.prepared import Prepared
 from shiftproof.data.sizes import Size
 from shiftproof.data.split import draw
-from shiftproof.errors import one_line_errors
+from shiftproof.training.outcomes import Outcome, write_record
 from shiftproof.training.plan import Plan
-from shiftproof.training.record import Outcome, current_commit, write_record
+from shiftproof.training.provenance import current_commit, versions
+from shiftproof.training.record import Training
+from shiftproof.training.registry import description
 
 
 def fit(plan: Plan, data: Prepared, size: Size) -> Outcome:
     """With importance weights. Boosting stops early on the validation rows."""
     start = time.monotonic(), time.process_time()
+    sample = draw(data, size, plan.seed)
     (x, y, weight), (x_val, y_val, weight_val) = (
         (data.x[rows], data.y[rows], compute_sample_weight("balanced", data.group[rows]))
-        for rows in draw(data, size, plan.seed)
+        for rows in sample
     )
     if plan.method == "logistic_regression":
         model: Any = LogisticRegression(max_iter=1000).fit(x, y, weight)
     else:
         model = HistGradientBoostingClassifier(early_stopping=True, random_state=plan.seed)
         model.fit(x, y, weight, X_val=x_val, y_val=y_val, sample_weight_val=weight_val)
-    details = {
-        "validation_accuracy": float(np.average(model.predict(x_val) == y_val, weights=weight_val)),
-        "seconds": round(time.monotonic() - start[0], 2),
-        "cpu_seconds": round(time.process_time() - start[1], 2),
-        "device": "cpu",
-    }
-    return Outcome(size, model.decision_function(data.x[data.test]), details)
+    scores = model.decision_function(x_val)
+    training = Training(
+        n_majority=size[0],
+        n_minority=size[1],
+        validation_accuracy=float(np.average((scores > 0) == y_val, weights=weight_val)),
+        seconds=round(time.monotonic() - start[0], 2),
+        cpu_seconds=round(time.process_time() - start[1], 2),
+        device="cpu",
+    )
+    return Outcome(training, model.decision_function(data.x[data.test]), sample.validation, scores)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m shiftproof.training.baselines", description=__doc__)
-    parser.add_argument("plan", type=json.loads, help="the plan, as JSON text")
-    parser.add_argument("data", type=Path)
-    parser.add_argument("record", type=Path)
-    args = parser.parse_args()
-    plan, data = Plan.parse(args.plan), Prepared.load(args.data)
+def fit_job(plan: Plan, data: Prepared, record: Path) -> None:
     outcomes = [fit(plan, data, size) for size in plan.resolved_sizes(data)]
-    write_record(args.record, plan, data, outcomes, ["numpy", "scikit-learn"], current_commit())
+    described = replace(plan, description=description(plan.method))
+    libraries = versions("numpy", "scikit-learn")
+    write_record(record, described, data, outcomes, libraries, current_commit())
 
 
-if __name__ == "__main__":
-    with one_line_errors():
-        main()
+def main(plan: dict[str, Any], data: Path, record: Path) -> None:
+    parsed = Plan.parse(plan)
+    fit_job(parsed, Prepared.load(data, parsed.data_key), record)

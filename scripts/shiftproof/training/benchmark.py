@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 import torch
 
+from shiftproof.data.about import About
 from shiftproof.data.prepared import Prepared
 from shiftproof.errors import one_line_errors
-from shiftproof.training.devices import claim_device, device_name, keep_memory, tune_process
+from shiftproof.training.devices import claim_device, device_name
 from shiftproof.training.lanes import lane_type
-from shiftproof.training.method import build_method
 from shiftproof.training.plan import Plan
+from shiftproof.training.process import own_process, use_all_gpu_queues
 from shiftproof.training.reference import plain_network, plain_steps
+from shiftproof.training.registry import build_method
 from shiftproof.training.run import Run
 from shiftproof.training.tensors import Tensors
 
@@ -34,7 +36,9 @@ def noise_images(majority: int, minority: int, test: int) -> Prepared:
     x = np.random.default_rng(0).integers(256, size=(len(y), 32, 32, 3), dtype=np.uint8)
     rows = np.arange(len(y))
     mean, std = np.full(3, 128, np.float32), np.full(3, 64, np.float32)
-    about = {"majority": "0", "minority": "1", "prevalence": 0.5}
+    about = About(
+        name="noise", shift="label", majority="0", minority="1", positive="1", prevalence=0.5
+    )
     return Prepared(x, y, y, rows >= majority + minority, rows, mean, std, about)
 
 
@@ -81,11 +85,15 @@ def pace(loop: Iterator[int], device: torch.device, seconds: float) -> float:
     return images / (now() - start)
 
 
-def measure(device: torch.device, seconds: float = 8) -> dict[str, Any]:
-    data = Tensors(noise_images(*SIZE, 1), device)
-    baseline = pace(usual_loop(data, PLAN), device, seconds)
-    keep_memory()  # part of the fast loop, and it cannot be undone
-    fast = pace(fast_loop(data, PLAN), device, seconds)
+def measure(seconds: float = 8) -> dict[str, Any]:
+    """In a fresh process, so that the usual loop has torch's own settings, as TF32 on a GPU."""
+    torch.set_num_threads(1)
+    use_all_gpu_queues()
+    with claim_device() as device:
+        data = Tensors(noise_images(*SIZE, 1), device)
+        baseline = pace(usual_loop(data, PLAN), device, seconds)
+        own_process()
+        fast = pace(fast_loop(data, PLAN), device, seconds)
     return {
         "device": device_name(device),
         "images_per_second": round(fast, 1),
@@ -106,9 +114,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--seconds", type=float, default=8, help="for each of the two loops")
     args = parser.parse_args()
-    tune_process()
-    with claim_device() as device:
-        result = measure(device, args.seconds)
+    result = measure(args.seconds)
     print(json.dumps(result) if args.json else describe(result))
 
 

@@ -1,15 +1,15 @@
 """A run that can be stopped at the end of any epoch and taken up again."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from shiftproof.errors import CheckError, InputError
-from shiftproof.files import replacing
+from shiftproof.errors import InputError
+from shiftproof.files import is_whole_zip, replacing
 from shiftproof.training.devices import device_name
-from shiftproof.training.record import Outcome
-from shiftproof.training.run import CURVE, Run
+from shiftproof.training.outcomes import Outcome
+from shiftproof.training.record import Curve, Divergence, Training
+from shiftproof.training.run import Run
 
 FORMAT = 1
 DIVERGED = 1e4
@@ -17,52 +17,77 @@ DIVERGED = 1e4
 
 
 class Resumable:
-    """`run`, continued from its checkpoint in `folder` if there is one."""
+    """`run`, continued from its checkpoint in `folder` if there is one.
 
-    def __init__(self, run: Run, folder: Path) -> None:
-        self.run = run
+    `users_code` is a hash of the user's functions, if any. A checkpoint of others is not used.
+    """
+
+    def __init__(self, run: Run, folder: Path, users_code: str) -> None:
+        self.run, self.users_code = run, users_code
         self.file = folder / "{}-{}.pt".format(*run.size)
         self.name = f"{run.plan.label}, seed {run.plan.seed}, size {run.size}"
         self.seconds = self.cpu_seconds = 0.0
         self.devices: list[str] = []
         if self.file.exists():
-            saved = torch.load(self.file, map_location=run.data.device)
-            if saved["format"] != FORMAT:
-                raise InputError(f"{self.file} has checkpoint format {saved['format']}")
-            torch._foreach_copy_([tensor.detach() for tensor in run.state], saved["state"])
-            run.epoch, self.devices = saved["epoch"], saved["devices"]
-            self.seconds, self.cpu_seconds = saved["seconds"], saved["cpu_seconds"]
-        here = f"{device_name(run.data.device)}, {'bf16' if run.bf16 else 'fp32'}"
+            print(self._resume(), flush=True)
+        here = f"{device_name(run.data.device)}, {run.precision}"
         if run.epoch < run.plan.epochs and here not in self.devices:
             self.devices.append(here)
 
-    def save(self) -> None:
-        """At the end of an epoch. This waits for the device, so it is also when losses are read."""
+    def _resume(self) -> str:
+        """Returns what happened."""
+        if not is_whole_zip(self.file):
+            return f"{self.file} is damaged, so its run starts again"
+        saved = torch.load(self.file, map_location=self.run.data.device)
+        if saved["format"] != FORMAT:
+            raise InputError(f"{self.file} has checkpoint format {saved['format']}")
+        if saved.get("users_code", self.users_code) != self.users_code:
+            return f"{self.file} was made by other code, so its run starts again"
+        torch._foreach_copy_([tensor.detach() for tensor in self.run.state], saved["state"])
+        self.run.epoch, self.devices = saved["epoch"], saved["devices"]
+        self.seconds, self.cpu_seconds = saved["seconds"], saved["cpu_seconds"]
+        return f"{self.name}: resumed after epoch {self.run.epoch}"
+
+    def divergence(self) -> Divergence | None:
+        """This waits for the device, so it is asked only when a checkpoint is due."""
         curve = self.run.curve.cpu()
         broken = ~curve.isfinite().all(1) | (curve[:, 0].abs() > DIVERGED)
-        if broken.any():
-            epoch = int(broken.nonzero()[0]) + 1
-            raise CheckError(f"{self.name} diverged in epoch {epoch}; lower learning_rate")
-        progress = {"epoch": self.run.epoch, "devices": self.devices, "state": self.run.state}
-        times = {"seconds": self.seconds, "cpu_seconds": self.cpu_seconds}
-        with replacing(self.file) as partial, partial.open("wb") as file:
-            torch.save({"format": FORMAT, **progress, **times}, file)
+        if not broken.any():
+            return None
+        return Divergence(*self.run.size, f"diverged in epoch {int(broken.nonzero()[0]) + 1}")
 
-    def outcome(self) -> Outcome:
-        scores = self.run.test_scores().cpu()
-        if not scores.isfinite().all() or scores.min() == scores.max():
-            raise CheckError(
-                f"{self.name} diverged or collapsed: its scores do not tell the test rows "
-                "apart; lower learning_rate"
-            )
-        accuracy, epoch = self.run.best.tolist()
-        columns = ([float(f"{v:.5g}") for v in column] for column in self.run.curve.T.tolist())
-        details: dict[str, Any] = {
-            "best_epoch": int(epoch),
-            "validation_accuracy": round(accuracy, 6),
-            "seconds": round(self.seconds, 2),
-            "cpu_seconds": round(self.cpu_seconds, 2),
-            "device": "; ".join(self.devices),
-            "curve": dict(zip(CURVE, columns, strict=True)),
+    def save(self) -> None:
+        """At the end of an epoch."""
+        saved = {
+            "format": FORMAT,
+            "epoch": self.run.epoch,
+            "devices": self.devices,
+            "state": self.run.state,
+            "seconds": self.seconds,
+            "cpu_seconds": self.cpu_seconds,
+            "users_code": self.users_code,
         }
-        return Outcome(self.run.size, scores.numpy(), details)
+        with replacing(self.file) as partial, partial.open("wb") as file:
+            torch.save(saved, file)
+
+    def outcome(self) -> Outcome | Divergence:
+        run = self.run
+        if divergence := self.divergence():
+            return divergence
+        scores, validation = run.test_scores().cpu(), run.scores(run.validation).cpu()
+        if not torch.cat([scores, validation]).isfinite().all() or scores.min() == scores.max():
+            reason = "diverged or collapsed: its scores do not tell the test rows apart"
+            return Divergence(*run.size, reason)
+        accuracy, epoch = run.best.tolist()
+        columns = ([float(f"{v:.5g}") for v in column] for column in run.curve.T.tolist())
+        training = Training(
+            n_majority=run.size[0],
+            n_minority=run.size[1],
+            best_epoch=int(epoch),
+            validation_accuracy=round(accuracy, 6),
+            seconds=round(self.seconds, 2),
+            cpu_seconds=round(self.cpu_seconds, 2),
+            device="; ".join(self.devices),
+            curve=Curve(*columns),
+        )
+        return Outcome(training, scores.numpy(), run.sample.validation, validation.numpy())

@@ -1,12 +1,12 @@
-"""Choose the device and the precision, and set the process up for speed."""
+"""Choose a device, and share the GPUs out among jobs."""
 
-import ctypes
 import getpass
 import itertools
 import os
-import platform
+import re
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,33 +18,48 @@ from shiftproof.errors import InputError
 
 JOBS_PER_GPU = 2
 """A job fills a GPU by itself; a second covers its start-up, and more only use up memory."""
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+OTHER_TORCH = "install a CUDA 12.6 build of torch (cu126), as docs/cluster.md says"
 
 
-def tune_process() -> None:
-    torch.set_num_threads(1)  # so that results do not depend on the number of cores
-    torch.set_flush_denormal(True)  # the momentum of a dead unit decays into slow denormals
-    torch.backends.cudnn.benchmark = True
+def cuda_fault() -> str | None:
+    """Why a GPU that is there cannot be used. None if it can, or if there is none."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        if not torch.cuda.is_available():
+            if any(
+                "driver" in str(each.message) and "too old" in str(each.message) for each in caught
+            ):
+                return f"the NVIDIA driver is too old for torch {torch.__version__}; {OTHER_TORCH}"
+            return None
+        major, minor = torch.cuda.get_device_capability()
+        built = [int(re.sub(r"\D", "", name)) for name in torch.cuda.get_arch_list()]
+    if torch.version.cuda and built and 10 * major + minor < min(built):
+        gpu = torch.cuda.get_device_name()
+        return f"torch {torch.__version__} has no kernels for the {gpu}; {OTHER_TORCH}"
+    return None
 
 
-def keep_memory() -> None:
-    """Else every step returns its activations to the kernel and faults them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        for parameter in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(parameter, 1 << 30)
+def device_kind(wanted: str) -> str:
+    """`auto` tries CUDA, MPS and the CPU in that order. A device asked for by name must work."""
+    fault = cuda_fault() if wanted in ("auto", "cuda") else None
+    usable: dict[str, Callable[[], bool]] = {
+        "cuda": lambda: not fault and torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
+    if wanted == "auto":
+        if fault:
+            print(f"Not using the GPU: {fault}", flush=True)
+        return next(kind for kind in usable if usable[kind]())
+    if not usable[wanted]():
+        cannot = f"this job asked for {wanted}, which torch {torch.__version__} cannot use"
+        raise InputError(fault or cannot)
+    return wanted
 
 
 @contextmanager
 def claim_device(wanted: str = "auto") -> Iterator[torch.device]:
-    """`auto` tries CUDA, MPS and the CPU in that order. A device asked for by name must work."""
-    usable: dict[str, Callable[[], bool]] = {
-        "cuda": torch.cuda.is_available,
-        "mps": torch.backends.mps.is_available,
-        "cpu": lambda: True,
-    }
-    kind = next(kind for kind in usable if usable[kind]()) if wanted == "auto" else wanted
-    if not usable[kind]():
-        raise InputError(f"this job asked for {kind}, which torch {torch.__version__} cannot use")
+    kind = device_kind(wanted)
     if kind == "cuda":
         with claim_gpu(torch.cuda.device_count()) as index, torch.cuda.device(index):
             yield torch.device("cuda", index)
@@ -70,13 +85,6 @@ def claim_gpu(count: int) -> Iterator[int]:
                     lock.release()
                 return
         time.sleep(0.5)
-
-
-def has_fast_bf16(device: torch.device) -> bool:
-    """Only in hardware: emulated bf16 is slower than fp32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def device_name(device: torch.device) -> str:

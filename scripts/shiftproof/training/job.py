@@ -3,39 +3,32 @@
 import math
 import shutil
 import time
-from datetime import timedelta
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from shiftproof.data.prepared import Prepared
+from shiftproof.errors import CheckError
+from shiftproof.keys.code import Code
 from shiftproof.training.checkpoint import Resumable
-from shiftproof.training.devices import keep_memory
+from shiftproof.training.devices import claim_device
 from shiftproof.training.lanes import lane_type
+from shiftproof.training.outcomes import Outcome, write_record
 from shiftproof.training.plan import Plan
-from shiftproof.training.record import write_record
+from shiftproof.training.process import own_process
+from shiftproof.training.progress import Progress
+from shiftproof.training.provenance import current_commit, versions
+from shiftproof.training.randomness import callers_generators_kept
+from shiftproof.training.record import Divergence
+from shiftproof.training.registry import PAPER_METHODS, build_method, description
 from shiftproof.training.run import Run
 from shiftproof.training.tensors import Tensors
 
 CHECKPOINT_SECONDS = 30.0
 
 
-class Progress:
-    """Prints the share of a job's rows that is done, and the time left at the pace so far."""
-
-    def __init__(self, plan: Plan, rows_per_epoch: int) -> None:
-        self.label, self.total = f"{plan.label}, seed {plan.seed}", rows_per_epoch * plan.epochs
-        self.resumed = self.trained = 0
-        self.start = self.shown = time.monotonic()
-
-    def advance(self, rows: int) -> None:
-        self.trained += rows
-        now, done = time.monotonic(), self.resumed + self.trained
-        if now - self.shown >= CHECKPOINT_SECONDS:
-            self.shown = now
-            left = timedelta(seconds=round((now - self.start) * (self.total - done) / self.trained))
-            print(f"{self.label}: {done / self.total:.0%} done, {left} left", flush=True)
-
-
 def take_turns(runs: list[Resumable], progress: Progress, deadline: float) -> None:
-    """One step of each run in turn, until all have ended or stopped at a checkpoint."""
+    """One step of each run in turn, until all have ended, diverged or stopped at a checkpoint."""
     active = {each: each.run.train() for each in runs if each.run.epoch < each.run.plan.epochs}
     saved = dict.fromkeys(active, time.monotonic())
     clock = time.monotonic(), time.process_time()
@@ -52,6 +45,8 @@ def take_turns(runs: list[Resumable], progress: Progress, deadline: float) -> No
                 progress.advance(sum(each.run.size))
                 stop = each.run.epoch == each.run.plan.epochs or now[0] >= deadline
                 if stop or now[0] - saved[each] >= CHECKPOINT_SECONDS:
+                    if each.divergence():
+                        each.run.epoch, stop = each.run.plan.epochs, True
                     each.save()
                     saved[each] = now[0]
                 if stop:
@@ -66,30 +61,60 @@ def train_job(
     commit: str | None = None,
     deadline: float = math.inf,
     side_by_side: int | None = None,
+    may_diverge: bool = False,
 ) -> bool:
-    """Whether the record was written before `deadline`, a reading of `time.monotonic`."""
-    keep_memory()
-    folder = record.with_name(f"{plan.name}-{data.prepared.checksum()[:8]}.checkpoints")
+    """Whether the record was written before `deadline`, a reading of `time.monotonic`.
+
+    A run that diverges is an error, or with `may_diverge` an entry in the record.
+    """
+    folder = record.with_name(f"{plan.name}-{data.prepared.checksum[:8]}.checkpoints")
     sizes = plan.resolved_sizes(data.prepared)
     make_lane = lane_type(data.device)
     together = side_by_side or make_lane.side_by_side
-    progress = Progress(plan, sum(map(sum, sizes)))
-    outcomes = []
-    for first in range(0, len(sizes), together):
-        runs = []
-        for size in sizes[first : first + together]:
-            lane = make_lane(data.device)
-            with lane.active():
-                runs.append(Resumable(Run(plan, size, data, lane), folder))
-            if epoch := runs[-1].run.epoch:
-                print(f"{runs[-1].name}: resumed after epoch {epoch}", flush=True)
-                progress.resumed += sum(size) * epoch
-        take_turns(runs, progress, deadline)
-        if any(each.run.epoch < plan.epochs for each in runs):
-            return False
-        for each in runs:
-            with each.run.lane.active():
-                outcomes.append(each.outcome())
-    write_record(record, plan, data.prepared, outcomes, ["numpy", "torch"], commit)
+    progress = Progress(f"{plan.label}, seed {plan.seed}", plan.epochs * sum(map(sum, sizes)))
+    users_code = Code(*plan.users_functions)
+    outcomes: list[Outcome | Divergence] = []
+    with users_code.pinned(), callers_generators_kept(data.device):
+        for first in range(0, len(sizes), together):
+            runs = []
+            for size in sizes[first : first + together]:
+                lane = make_lane(data.device)
+                with lane.active():
+                    runs.append(Resumable(Run(plan, size, data, lane), folder, users_code.hash))
+                progress.resumed += sum(size) * runs[-1].run.epoch
+            take_turns(runs, progress, deadline)
+            if any(each.run.epoch < plan.epochs for each in runs):
+                return False
+            for each in runs:
+                with each.run.lane.active():
+                    outcomes.append(outcome := each.outcome())
+                if isinstance(outcome, Divergence) and not may_diverge:
+                    raise CheckError(f"{each.name} {outcome.reason}; lower learning_rate")
+        resolved = replace(
+            plan,
+            options=build_method(plan).options(),
+            description=plan.description or description(plan.method),
+        )
+    write_record(record, resolved, data.prepared, outcomes, versions("numpy", "torch"), commit)
     shutil.rmtree(folder)
     return True
+
+
+def is_optional(plan: Plan, data: Prepared) -> bool:
+    """Whether a build can do without it. The paper's methods on the paper's data must converge."""
+    return plan.method not in PAPER_METHODS or not data.about.is_cifar
+
+
+def main(plan: dict[str, Any], data: Path, record: Path, device: str) -> None:
+    """A job of the workflow, in a process of its own."""
+    parsed = Plan.parse(plan)
+    prepared = Prepared.load(data, parsed.data_key)
+    own_process()
+    with claim_device(device) as claimed:
+        train_job(
+            parsed,
+            Tensors(prepared, claimed),
+            record,
+            commit=current_commit(),
+            may_diverge=is_optional(parsed, prepared),
+        )

@@ -7,7 +7,9 @@ from typing import TypeAlias
 import torch
 from torch import Tensor
 
-from shiftproof.data.split import Rows
+from shiftproof.arrays import Rows
+from shiftproof.errors import InputError
+from shiftproof.training.randomness import generator_states
 
 Step: TypeAlias = Callable[[Tensor], None]
 """Train on the rows with these indices. It changes only tensors that existed beforehand."""
@@ -56,8 +58,12 @@ class CudaLane(Lane):
         graphs = {}
         for batch in batches:
             rows, graph = batch.clone(), torch.cuda.CUDAGraph()
+            before = generator_states(self.device)
             for _ in range(WARM_UP_STEPS):
                 step(rows)
+            # Graphs that replay at once would race for the device's one generator.
+            if not all(map(torch.equal, before, generator_states(self.device))):
+                raise InputError("a step that draws random numbers is not capturable as a graph")
             with torch.cuda.graph(graph, pool=pool, stream=self.stream):
                 step(rows)
             graphs[len(rows)] = rows, graph

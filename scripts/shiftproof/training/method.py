@@ -1,6 +1,6 @@
 """The interface of a training method. Its defaults are plain empirical risk minimisation."""
 
-from importlib import import_module
+from inspect import get_annotations
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from shiftproof.data.split import Rows
+from shiftproof.arrays import Rows
 from shiftproof.errors import InputError
-from shiftproof.training.plan import Plan
 from shiftproof.training.plugins import load_function
 
 
@@ -30,6 +29,11 @@ class Method(nn.Module):
     `loss` runs inside a CUDA graph, so its shapes must not depend on values, and it must not
     read a tensor's value into Python.
     """
+
+    def options(self) -> dict[str, float]:
+        """With those that it inherits from another method."""
+        own = [kind for kind in type(self).__mro__ if issubclass(kind, Method)]
+        return {name: getattr(self, name) for kind in own[::-1] for name in get_annotations(kind)}
 
     def fault(self, epochs: int) -> str | None:
         """What is wrong with its options, if anything."""
@@ -53,25 +57,13 @@ class Method(nn.Module):
 class UsersLoss(Method):
     def __init__(self, reference: str) -> None:
         super().__init__()
-        self.reference = reference
+        self.reference, self.function = reference, load_function(reference)
 
     def loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        value = load_function(self.reference)(logits, batch)
+        value = self.function(logits, batch)
         if not isinstance(value, Tensor) or value.ndim or not value.requires_grad:
             raise InputError(f"{self.reference} must return one number computed from the logits")
         return value
-
-
-def build_method(plan: Plan) -> Method:
-    if ":" in plan.method:
-        return UsersLoss(plan.method)
-    module = import_module(f"shiftproof.training.methods.{plan.method}")
-    (kind,) = (kind for kind in Method.__subclasses__() if kind.__module__ == module.__name__)
-    method = kind()
-    vars(method).update(plan.options)
-    if fault := method.fault(plan.epochs):
-        raise InputError(f"{plan.method}: {fault}")
-    return method
 
 
 def row_losses(logits: Tensor, batch: Batch) -> Tensor:

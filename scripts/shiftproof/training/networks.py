@@ -47,7 +47,7 @@ def perceptron(features: int, first: int, second: int) -> nn.Sequential:
 
 def build_network(plan: Plan, shape: tuple[int, ...]) -> nn.Module:
     """`shape` is that of one input: (features,) or (channels, height, width)."""
-    torch.manual_seed(plan.seed)
+    torch.default_generator.manual_seed(plan.seed)  # networks are made on the CPU
     if plan.network:
         return users_network(plan.network, shape)
     if len(shape) == 1:

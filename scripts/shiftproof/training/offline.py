@@ -3,27 +3,14 @@
 import argparse
 import json
 import math
-import tarfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from shiftproof.data.prepared import Prepared
 from shiftproof.errors import InputError, one_line_errors
-from shiftproof.files import replacing
-from shiftproof.training.devices import claim_device, tune_process
-from shiftproof.training.job import train_job
+from shiftproof.keys.code import Code
 from shiftproof.training.plan import Plan
-from shiftproof.training.record import current_commit, scores_file
-from shiftproof.training.tensors import Tensors
-
-
-def export(records: list[Path], target: Path) -> None:
-    with replacing(target) as partial, tarfile.open(partial, "w:gz") as archive:
-        for file in [*map(scores_file, records), *records]:
-            archive.add(file, f"records/{file.name}")
+from shiftproof.training.registry import code_parts
 
 
 def main() -> None:
@@ -33,32 +20,32 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", help="only these")
     parser.add_argument("--seeds", nargs="+", type=int, help="only these")
     parser.add_argument("--export", type=Path, help="a .tar.gz file for all finished records")
+    parser.add_argument(
+        "--self-test", action="store_true", help="first check and time the device, once"
+    )
     args = parser.parse_args()
     deadline = time.monotonic() + 60 * args.minutes
-    bundle, folder = json.loads(args.plan.read_bytes()), args.plan.parent
-    plans = map(Plan.parse, bundle["jobs"])
-    jobs = {folder / "records" / f"{plan.name}.json": plan for plan in plans}
-    chosen = {
-        record: plan
-        for record, plan in jobs.items()
+    bundle = json.loads(args.plan.read_bytes())
+    plans = [Plan.parse(job) for job in bundle["jobs"]]
+    chosen = [
+        plan
+        for plan in plans
         if plan.label in (args.methods or [plan.label]) and plan.seed in (args.seeds or [plan.seed])
-    }
+    ]
     if not chosen:
         raise InputError(f"{args.plan} has no job with these methods and seeds")
-    tune_process()
-    commit = current_commit() or bundle["commit"]
-    (folder / "records").mkdir(exist_ok=True)
-    with claim_device() as device:
-        data = Tensors(Prepared.load(folder / bundle["data"]), device)
-        for record, plan in chosen.items():
-            # Copies of this command that run at once share the jobs out.
-            with suppress(Timeout), FileLock(record.with_suffix(".lock"), timeout=0):
-                if not record.exists() and time.monotonic() < deadline:
-                    train_job(plan, data, record, commit=commit, deadline=deadline)
-    finished = [record for record in jobs if record.exists()]
-    if args.export:
-        export(finished, args.export)
-    print(f"{len(finished)} of {len(jobs)} jobs are finished")
+    with ExitStack() as planned_code:
+        for plan in {plan.label: plan for plan in chosen}.values():
+            code = Code(*code_parts(plan))
+            code.check(plan.code_hash, plan.label)
+            planned_code.enter_context(code.pinned())
+
+        # Only now, so that what is imported is what was checked.
+        from shiftproof.training.worklist import Worklist
+
+        work = Worklist(args.plan.parent, plans, args.export)
+        work.train(chosen, bundle["data"], bundle["commit"], deadline, self_test=args.self_test)
+    print(f"{len(work.finished())} of {len(plans)} jobs are finished")
 
 
 if __name__ == "__main__":

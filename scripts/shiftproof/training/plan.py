@@ -1,36 +1,33 @@
 """What one job trains: one method and one seed, at every size."""
 
-from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from dataclasses import KW_ONLY, asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Self
 
 from shiftproof.data.sizes import Size, Wanted, resolve
-from shiftproof.keys import key_of
+from shiftproof.keys.digests import key_of
+from shiftproof.training.protocol import Protocol
 
 if TYPE_CHECKING:  # the Snakefile makes plans, and starts faster without numpy
     from shiftproof.data.prepared import Prepared
 
 STEPS_PER_EPOCH = 128
 """Without a set batch size, a pass over all the data takes one to two times this many steps."""
+FIRST_SETTINGS = 9
+"""Stored checkpoints are named after these first settings of the protocol. A later one enters a
+name only when it is changed, so that adding it hides no checkpoint."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Protocol):
     method: str
-    """A file of training/methods, or a user's `file.py:function`."""
+    """A name in the registry, or a user's `file.py:function`."""
     seed: int
     sizes: list[Wanted]
-    epochs: int
-    learning_rate: float
-    momentum: float = 0.9
-    batch_size: int | None = 64
-    clip_norm: float | None = None
-    width: int = 64
-    initialisation: Literal["torch", "he"] = "torch"
-    network: str | None = None
-    """A user's `file.py:function`, in place of the built-in network."""
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    _: KW_ONLY
     options: dict[str, float] = field(default_factory=dict)
+    """Those not given take the method's defaults."""
     description: str = ""
+    """For the report. By default, the first line of the method's docstring."""
     code_hash: str = ""
     data_key: str = ""
 
@@ -42,18 +39,26 @@ class Plan:
     def label(self) -> str:
         return self.method.rpartition(":")[2]
 
-    def portable(self) -> dict[str, Any]:
-        """The settings without the paths of users' files, whose code is in `code_hash`."""
+    @property
+    def users_functions(self) -> list[str]:
+        return [name for name in (self.method, self.network) if name and ":" in name]
+
+    def portable(self) -> Self:
+        """Without the paths of users' files, whose code is in `code_hash`."""
         network = self.network and self.network.rpartition(":")[2]
-        return asdict(self) | {"method": self.label, "network": network}
+        return replace(self, method=self.label, network=network)
 
     @property
     def name(self) -> str:
         """The job's file name, which changes with anything that could change its result."""
-        return f"{self.label}-{self.seed}-{key_of(self.portable())}"
+        values = asdict(self.portable())
+        for later in fields(Protocol)[FIRST_SETTINGS:]:
+            if values[later.name] == later.default:
+                del values[later.name]
+        return f"{self.label}-{self.seed}-{key_of(values)}"
 
     def resolved_sizes(self, data: "Prepared") -> list[Size]:
-        return resolve(self.sizes, data.available, (data.about["majority"], data.about["minority"]))
+        return resolve(self.sizes, data.available, (data.about.majority, data.about.minority))
 
     def resolved_batch_size(self, data: "Prepared") -> int:
         rows = max(16, sum(data.available) // STEPS_PER_EPOCH)

@@ -1,77 +1,143 @@
-"""Run records: one JSON file for each job, and beside it the scores of the test rows."""
+"""Run records: one JSON file for each job. A field that older records lack has a default."""
 
 import json
-import platform
-import shutil
-import subprocess
-from collections.abc import Iterable, Mapping
-from importlib.metadata import version
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-from shiftproof.data.prepared import Prepared
+from shiftproof.data.about import About
 from shiftproof.data.sizes import Size
 from shiftproof.errors import InputError
-from shiftproof.files import replacing, write_text
-from shiftproof.training.metrics import measure
+from shiftproof.files import digest, write_text
 from shiftproof.training.plan import Plan
 
 FORMAT = 1
-CHECKOUT = Path(__file__).parents[3]
 
 
-class Outcome(NamedTuple):
-    size: Size
-    scores: NDArray[Any]
-    details: Mapping[str, Any]
+@dataclass(frozen=True)
+class Curve:
+    """A value for each epoch."""
+
+    training_loss: list[float]
+    validation_loss: list[float]
+    validation_accuracy: list[float]
 
 
-def current_commit() -> str | None:
-    """None outside a checkout. The suffix `-dirty` marks uncommitted changes."""
-    if not (CHECKOUT / ".git").exists() or not shutil.which("git"):
-        return None
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
-    answer = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=False)
-    return answer.stdout.strip() or None
+@dataclass(frozen=True, kw_only=True)
+class Metrics:
+    """On the test rows. `test_accuracy` gives both groups equal weight."""
+
+    test_accuracy: float
+    majority_accuracy: float
+    minority_accuracy: float
+    test_auc: float
+    worst_group_accuracy: float
+    balanced_accuracy: float
+    average_precision: float
+    precision: float | None
+    """At the data's prevalence. None if no row is predicted positive."""
+    recall: float
+    tuned_accuracy: float | None = None
+    """`test_accuracy` at the threshold that does best on the validation rows."""
 
 
-def scores_file(record: Path) -> Path:
-    return record.with_suffix(".npy")
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """How a run went. Only networks have epochs."""
+
+    n_majority: int
+    n_minority: int
+    validation_accuracy: float
+    seconds: float
+    cpu_seconds: float
+    device: str
+    best_epoch: int | None = None
+    curve: Curve | None = None
+
+    @property
+    def size(self) -> Size:
+        return self.n_majority, self.n_minority
+
+    @property
+    def one_class(self) -> bool:
+        """It never beat chance on the validation rows, as when it predicts one class for all."""
+        return self.validation_accuracy <= 0.5
 
 
-def write_record(
-    target: Path,
-    plan: Plan,
-    data: Prepared,
-    outcomes: list[Outcome],
-    libraries: Iterable[str],
-    commit: str | None,
-) -> None:
-    """The record lands last, so where it exists the job is complete."""
-    with replacing(scores_file(target)) as partial:
-        np.save(partial, np.stack([outcome.scores for outcome in outcomes]).astype(np.float32))
-    record = {
-        "format": FORMAT,
-        "settings": plan.portable() | {"batch_size": plan.resolved_batch_size(data)},
-        "data": data.about | {"checksum": data.checksum(), "test_rows": int(data.test.sum())},
-        "commit": commit,
-        "versions": {"python": platform.python_version()} | {n: version(n) for n in libraries},
-        "runs": [
-            {"n_majority": size[0], "n_minority": size[1], **measure(scores, data), **details}
-            for size, scores, details in outcomes
-        ],
-    }
-    write_text(target, json.dumps(record, allow_nan=False) + "\n")
+@dataclass(frozen=True, kw_only=True)
+class RunResult(Metrics, Training):
+    tuned_threshold: float | None = None
+
+    @classmethod
+    def parse(cls, values: dict[str, Any]) -> Self:
+        curve = values.get("curve")
+        return cls(**values | {"curve": curve and Curve(**curve)})
+
+
+@dataclass(frozen=True)
+class Divergence:
+    n_majority: int
+    n_minority: int
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataFacts(About):
+    checksum: str
+    test_rows: int
+
+
+@dataclass(frozen=True)
+class Record:
+    settings: Plan
+    data: DataFacts
+    commit: str | None
+    versions: dict[str, str]
+    runs: list[RunResult]
+    diverged: list[Divergence] = field(default_factory=list)
+    """The sizes that gave no result."""
+    score_checksums: list[str] = field(default_factory=list)
+    """The SHA-256 of each of its `score_files`."""
+
+    def save(self, target: Path) -> None:
+        write_text(target, json.dumps({"format": FORMAT} | asdict(self), allow_nan=False) + "\n")
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        stored = read_record(Path(path))
+        try:
+            return cls(
+                Plan.parse(stored["settings"]),
+                DataFacts(**stored["data"]),
+                stored["commit"],
+                stored["versions"],
+                [RunResult.parse(run) for run in stored["runs"]],
+                [Divergence(**each) for each in stored.get("diverged", [])],
+                stored.get("score_checksums", []),
+            )
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{path} is not a run record of this release: {error}") from None
 
 
 def read_record(path: Path) -> dict[str, Any]:
+    """The record as it is stored."""
     try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
-    except ValueError as error:
+        stored: dict[str, Any] = json.loads(path.read_bytes())
+        found = stored["format"]
+    except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a run record: {error}") from None
-    if record.get("format") != FORMAT:
-        raise InputError(f"{path} has record format {record.get('format')}; this reads {FORMAT}")
-    return record
+    if found != FORMAT:
+        raise InputError(f"{path} has record format {found}; this reads {FORMAT}")
+    return stored
+
+
+def score_files(record: Path) -> tuple[Path, Path]:
+    """Beside a record: its runs' scores for the test rows, and for their validation rows."""
+    return record.with_suffix(".npy"), record.with_suffix(".validation.npz")
+
+
+def check_scores(path: Path) -> None:
+    """That the record opens, and that the scores beside it are the ones that it was made with."""
+    for file, checksum in zip(score_files(path), Record.load(path).score_checksums, strict=False):
+        if not file.exists() or digest(file) != checksum:
+            raise InputError(f"{file} is missing or damaged")

@@ -15,10 +15,23 @@ def plain_network(width: int) -> nn.Sequential:
     """Appendix D's network from torch's stock layers, with each ReLU before its pooling."""
     w = width
     return nn.Sequential(
-        *(nn.Conv2d(3, w, 3), nn.ReLU(), nn.Conv2d(w, w, 3), nn.ReLU(), nn.MaxPool2d(2)),
-        *(nn.Conv2d(w, 2 * w, 3), nn.ReLU(), nn.Conv2d(2 * w, 2 * w, 3), nn.ReLU()),
-        *(nn.Conv2d(2 * w, 2 * w, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()),
-        *(nn.Linear(32 * w, 8 * w), nn.ReLU(), nn.Linear(8 * w, 2 * w), nn.ReLU()),
+        nn.Conv2d(3, w, 3),
+        nn.ReLU(),
+        nn.Conv2d(w, w, 3),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Conv2d(w, 2 * w, 3),
+        nn.ReLU(),
+        nn.Conv2d(2 * w, 2 * w, 3),
+        nn.ReLU(),
+        nn.Conv2d(2 * w, 2 * w, 3),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Flatten(),
+        nn.Linear(32 * w, 8 * w),
+        nn.ReLU(),
+        nn.Linear(8 * w, 2 * w),
+        nn.ReLU(),
         nn.Linear(2 * w, 2),
     )
 

@@ -1,22 +1,29 @@
 """The training loop: one method, seed and size, written once for every device."""
 
 from collections.abc import Iterator
+from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.modules.batchnorm import _BatchNorm
 
+from shiftproof.arrays import Rows
 from shiftproof.data.sizes import Size
-from shiftproof.data.split import Rows, draw
-from shiftproof.training.devices import has_fast_bf16
+from shiftproof.data.split import draw
 from shiftproof.training.lanes import Lane, Step
-from shiftproof.training.method import Batch, build_method, row_losses
+from shiftproof.training.method import Batch, row_losses
 from shiftproof.training.networks import build_network, last_layer
 from shiftproof.training.plan import Plan
+from shiftproof.training.plugins import is_capturable
+from shiftproof.training.precision import precision_of
+from shiftproof.training.randomness import seed_generators, with_own_generators
+from shiftproof.training.record import Curve
+from shiftproof.training.registry import build_method
 from shiftproof.training.tensors import Tensors
 
-CURVE = ("training_loss", "validation_loss", "validation_accuracy")
 NO_SCORE = -1.0
 
 
@@ -32,14 +39,11 @@ class Run:
         device, prepared = data.device, data.prepared
         self.sample = draw(prepared, size, plan.seed)
         self.batch_size = plan.resolved_batch_size(prepared)
-        self.bf16 = plan.precision == "bf16" or (
-            # The casts cost a small table network more than they save.
-            plan.precision == "auto" and data.images and has_fast_bf16(device)
-        )
-        # A user's network may call `view`, which needs the usual layout.
-        self.layout = (
-            torch.channels_last if data.images and not plan.network else torch.contiguous_format
-        )
+        self.precision = precision_of(plan.precision, device, images=data.images)
+        # A user's network may call `view`, which needs the usual layout. On MPS, pooling in the
+        # other can abort the process (PyTorch issue 175190).
+        channels_last = data.images and not plan.network and device.type != "mps"
+        self.layout = torch.channels_last if channels_last else torch.contiguous_format
         self.method = build_method(plan).to(device)
         self.network = build_network(plan, data.shape)
         self.method.adapt(self.network)
@@ -53,15 +57,15 @@ class Run:
         self.best_weights = [tensor.clone() for tensor in self.weights]
         self.best = torch.tensor([NO_SCORE, 0], device=device)  # validation accuracy, epoch
         self.total_loss = torch.zeros((), device=device)
-        self.curve = torch.zeros(plan.epochs, len(CURVE), device=device)
+        self.curve = torch.zeros(plan.epochs, len(fields(Curve)), device=device)
         self.state = [*self.weights, *self.velocity.values(), *self.method.buffers()]
         self.state += [*self.best_weights, self.best, self.total_loss, self.curve]
         self.epoch = 0
 
     def logits(self, rows: Tensor) -> Tensor:
         inputs = self.data.inputs(rows).contiguous(memory_format=self.layout)
-        device = self.data.device.type
-        with torch.autocast(device, torch.bfloat16, enabled=self.bf16, cache_enabled=False):
+        device, bf16 = self.data.device.type, self.precision == "bf16"
+        with torch.autocast(device, torch.bfloat16, enabled=bf16, cache_enabled=False):
             logits: Tensor = self.network(inputs)
         return logits.float()
 
@@ -93,27 +97,43 @@ class Run:
         passes = np.tile(rows, (-(-len(training) // len(rows)), 1))
         return generator.permuted(passes, axis=1).ravel()[: len(training)]
 
+    def batches(self, epoch: int) -> list[Tensor]:
+        """Batch normalisation needs two rows, so with it a last single row joins the others."""
+        rows = self.lane.send(self.order(epoch))
+        starts = list(range(self.batch_size, len(rows), self.batch_size))
+        normalises = any(isinstance(layer, _BatchNorm) for layer in self.network.modules())
+        if normalises and len(rows) % self.batch_size == 1:
+            starts = starts[:-1]
+        return list(torch.tensor_split(rows, starts))
+
     def retraining(self, epoch: int) -> bool:
         return epoch >= 0 and self.method.only_last_layer(epoch / self.plan.epochs)
 
-    def compiled_step(self, batches: tuple[Tensor, ...]) -> Step:
+    def compiled_step(self, batches: list[Tensor]) -> Step:
         """For the current stage, with full batches and the short last one."""
         retraining = self.retraining(self.epoch)
         parameters = list(last_layer(self.network).parameters() if retraining else self.velocity)
-        examples = {len(rows): rows for rows in batches}.values()
-        return self.lane.compile(lambda rows: self.step(rows, parameters), examples, self.state)
+        step = partial(self.step, parameters=parameters)
+        if not all(map(is_capturable, self.plan.users_functions)):
+            return step
+        return self.lane.compile(step, {len(rows): rows for rows in batches}.values(), self.state)
 
     def train(self) -> Iterator[bool]:
         """Yield after each piece of work, so that runs can take turns: True when an epoch ends."""
+        if self.plan.users_functions:  # a built-in step is captured, and so draws nothing
+            return with_own_generators(self.epochs(), self.data.device)
+        return self.epochs()
+
+    def epochs(self) -> Iterator[bool]:
         steps: dict[bool, Step] = {}
         while self.epoch < self.plan.epochs:
-            batches = torch.split(self.lane.send(self.order(self.epoch)), self.batch_size)
+            batches = self.batches(self.epoch)
             retraining = self.retraining(self.epoch)
             if retraining and not self.retraining(self.epoch - 1):
                 self.restart_last_layer()
             self.network.train(not retraining)
-            # For dropout in a user's network, which must repeat after a resume.
-            torch.default_generator.manual_seed(self.plan.seed * 1_000_003 + self.epoch)
+            # For dropout and the like, which must repeat after a resume.
+            seed_generators(self.plan.seed * 1_000_003 + self.epoch, self.data.device)
             if retraining not in steps:
                 steps[retraining] = self.compiled_step(batches)
             for rows in batches:
@@ -153,8 +173,12 @@ class Run:
         for current, best in pairs:
             torch.where(better, current, best, out=best)
 
-    def test_scores(self) -> Tensor:
-        """The selected model's minority logit minus its majority logit. This ends the run."""
-        torch._foreach_copy_(self.weights, self.best_weights)
-        logits = self.predict(self.lane.send(np.flatnonzero(self.data.prepared.test)))
+    def scores(self, rows: Tensor) -> Tensor:
+        """The minority's logit minus the majority's."""
+        logits = self.predict(rows)
         return logits[:, 1] - logits[:, 0]
+
+    def test_scores(self) -> Tensor:
+        """Those of the selected model, which stays in place. This ends the run."""
+        torch._foreach_copy_(self.weights, self.best_weights)
+        return self.scores(self.lane.send(np.flatnonzero(self.data.prepared.test)))

@@ -1,7 +1,8 @@
-"""Time the fast loop on this machine's device, then check it. Needs torch and numpy alone."""
+"""Check the fast loop on this machine's device, then time it. Needs torch and numpy alone."""
 
 import dataclasses
-import pkgutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,19 +13,21 @@ import torch
 from torch import Tensor
 from torch.testing import assert_close
 
-from shiftproof.errors import one_line_errors
-from shiftproof.training import benchmark, methods
-from shiftproof.training.devices import claim_device, tune_process
+from shiftproof.errors import CheckError, one_line_errors
+from shiftproof.training import benchmark
+from shiftproof.training.devices import claim_device, device_name
 from shiftproof.training.job import train_job
 from shiftproof.training.lanes import Lane, lane_type
-from shiftproof.training.method import build_method
 from shiftproof.training.plan import Plan
-from shiftproof.training.record import scores_file
+from shiftproof.training.precision import has_fast_bf16
+from shiftproof.training.process import own_process
+from shiftproof.training.protocol import Protocol
+from shiftproof.training.record import score_files
 from shiftproof.training.reference import plain_network, plain_steps
+from shiftproof.training.registry import build_method, built_in
 from shiftproof.training.run import Run
 from shiftproof.training.tensors import Tensors
 
-METHODS = [module.name for module in pkgutil.iter_modules(methods.__path__)]
 SIZE = (30, 15)
 PLAN = Plan(
     method="group_dro",
@@ -78,13 +81,27 @@ def matches_plain_loop(data: Tensors, plan: Plan) -> None:
                 assert_near(moved, expected, 0.02)
 
 
+def assert_same_direction(data: Tensors, *plans: Plan) -> None:
+    """Training by either plan moves the weights alike, but for rounding."""
+    moves = []
+    for plan in plans:
+        run = start(plan, data, lane_type(data.device)(data.device))
+        with run.lane.active():
+            list(run.train())
+            moves.append(
+                torch.cat([(p - first).flatten() for p, first in run.initial.items()]).cpu()
+            )
+    distance = float((moves[0] - moves[1]).detach().norm() / moves[1].detach().norm())
+    assert distance < 0.5, f"the weights' moves differ by {distance:.0%}"
+
+
 def scores(data: Tensors, plan: Plan, *, stop: bool = False, together: int | None = None) -> Tensor:
     with tempfile.TemporaryDirectory() as folder:
         record = Path(folder, "record.json")
         deadline = 0.0 if stop else float("inf")
         while not train_job(plan, data, record, deadline=deadline, side_by_side=together):
             pass
-        return torch.from_numpy(np.load(scores_file(record)))
+        return torch.from_numpy(np.load(score_files(record)[0]))
 
 
 @contextmanager
@@ -100,7 +117,7 @@ def no_waiting(device: torch.device) -> Iterator[None]:
 
 def checks(data: Tensors) -> Iterator[str]:
     """Each raises if it fails, and else is named."""
-    for method in METHODS:
+    for method in built_in():
         matches_plain_loop(data, dataclasses.replace(PLAN, method=method))
         yield f"{method} matches a plain loop step for step"
     alone = scores(data, PLAN, together=1)
@@ -111,6 +128,12 @@ def checks(data: Tensors) -> Iterator[str]:
     once = dataclasses.replace(PLAN, epochs=1, sizes=[SIZE])
     assert_near(scores(data, dataclasses.replace(once, precision="bf16")), scores(data, once), 0.1)
     yield "bf16 stays near fp32"
+    full = dataclasses.replace(once, method="iw_ce", width=Protocol().width)
+    matches_plain_loop(data, full)
+    yield "the full network matches a plain loop step for step"
+    if has_fast_bf16(data.device):
+        assert_same_direction(data, dataclasses.replace(full, precision="bf16"), full)
+        yield "the full network learns in bf16 as in fp32"
     if data.device.type == "cuda":
         run = start(PLAN, data, lane_type(data.device)(data.device))
         with run.lane.active():
@@ -122,13 +145,29 @@ def checks(data: Tensors) -> Iterator[str]:
         yield "an epoch never waits for the GPU"
 
 
+def timing() -> str:
+    command = [sys.executable, "-m", "shiftproof.training.benchmark"]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+
+
+def report(device: torch.device) -> list[str]:
+    """Check the device under the settings that jobs use, then time it. Each line is printed."""
+    lines = [f"{device_name(device)}, torch {torch.__version__}"]
+    try:
+        for passed in checks(Tensors(benchmark.noise_images(50, 25, 8), device)):
+            lines.append(f"ok: {passed}")
+            print(lines[-1], flush=True)
+    except AssertionError as error:
+        raise CheckError(f"the self-test failed after {lines[-1]!r}: {error}") from None
+    lines.append(timing())
+    print(lines[-1], flush=True)
+    return lines
+
+
 def main() -> None:
-    tune_process()
+    own_process()
     with claim_device() as device:
-        print(benchmark.describe(benchmark.measure(device)), flush=True)
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            for passed in checks(Tensors(benchmark.noise_images(50, 25, 8), device)):
-                print(f"ok: {passed}", flush=True)
+        report(device)
 
 
 if __name__ == "__main__":

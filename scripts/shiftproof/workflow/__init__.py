@@ -1,1 +1,1 @@
-"""What the Snakefile needs to know: settings, job keys and required tools."""
+"""What the Snakefile needs: settings, plans, jobs and their receipts, and required tools."""

@@ -1,15 +1,13 @@
-"""The plan of every training job, for a machine without Snakemake."""
+"""Write the plan of every training job, for a machine without Snakemake."""
 
 import json
-from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
-from shiftproof.workflow.methods import TABLE_BASELINES
-from shiftproof.workflow.study import Study
+from shiftproof.files import write_text
+from shiftproof.training.provenance import current_commit
 
 
-def plan_text(study: Study) -> str:
-    from shiftproof.training.record import current_commit
-
-    jobs = [asdict(plan) for plan in study.jobs.values() if plan.method not in TABLE_BASELINES]
-    data = study.data.relative_to(study.folder).as_posix()
-    return json.dumps({"commit": current_commit(), "data": data, "jobs": jobs})
+def main(data: Path, jobs: list[dict[str, Any]], plan: Path) -> None:
+    relative = data.relative_to(plan.parent).as_posix()
+    write_text(plan, json.dumps({"commit": current_commit(), "data": relative, "jobs": jobs}))

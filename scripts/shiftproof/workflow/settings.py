@@ -1,11 +1,15 @@
 """The schema of config.yaml, which holds the defaults and says what each setting means."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields
+from fractions import Fraction
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from shiftproof.errors import InputError, suggestion
+from shiftproof.training.protocol import Protocol
 
 T = TypeVar("T")
 MAX_SEEDS = 1000
@@ -25,6 +29,14 @@ def as_none(value: object) -> object:
     return None if str(value).lower() in ("null", "none") else value
 
 
+def as_number(value: object) -> object:
+    """A fraction such as 1 / 3 is a number too."""
+    if isinstance(value, str) and "/" in value:
+        with suppress(ValueError, ZeroDivisionError):
+            return float(Fraction(value.replace(" ", "")))
+    return value
+
+
 def as_seeds(value: object) -> object:
     """One number is a count. A count past the limit stays past it."""
     text = str(value).strip()
@@ -34,7 +46,6 @@ def as_seeds(value: object) -> object:
 Text: TypeAlias = Annotated[str, BeforeValidator(as_text)]
 Several: TypeAlias = Annotated[list[T], BeforeValidator(as_list)]
 Maybe: TypeAlias = Annotated[T | None, BeforeValidator(as_none)]
-Count: TypeAlias = Annotated[int, Field(ge=1)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 Seed: TypeAlias = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -65,22 +76,15 @@ class Settings(BaseModel):
 
     methods: Annotated[Several[str], Field(min_length=1)]
     baselines: Several[str]
-    options: dict[str, dict[str, float]]
-    network: Maybe[str]
+    options: dict[str, dict[str, Annotated[float, BeforeValidator(as_number)]]]
     seeds: Annotated[
         list[Seed], BeforeValidator(as_seeds), Field(min_length=1, max_length=MAX_SEEDS)
     ]
     sizes: Maybe[Annotated[list[tuple[Positive, Positive]], Field(min_length=1)]]
     steps: Annotated[Several[Annotated[int, Field(ge=0, le=50)]], Field(min_length=3, max_length=3)]
     cifar_share: Annotated[float, Field(gt=0, le=1)]
-    epochs: Annotated[int, Field(ge=1, le=100_000)]
-    learning_rate: Positive
-    momentum: Annotated[float, Field(ge=0, lt=1)]
-    batch_size: Maybe[Count]
-    clip_norm: Maybe[Positive]
-    width: Annotated[int, Field(ge=1, le=1024)]
-    initialisation: Literal["torch", "he"]
-    precision: Literal["auto", "fp32", "bf16"]
+    protocol: Protocol
+    """Its settings are given beside the others, by their own names."""
     device: Literal["auto", "cuda", "mps", "cpu"]
 
     sweep_max_minority: Annotated[int, Field(ge=10**4, le=10**7)]
@@ -90,18 +94,23 @@ class Settings(BaseModel):
     tds_rows: Annotated[int, Field(ge=1000, le=100_000)]
 
 
+PROTOCOL = {setting.name for setting in fields(Protocol)}
+NAMES = PROTOCOL | Settings.model_fields.keys() - {"protocol"}
+
+
 def load_settings(config: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in config.items() if name != "presets"}
     presets, preset = config["presets"], str(config["preset"])
     if preset not in presets:
         raise InputError(f"there is no preset {preset!r}; {suggestion(preset, presets)}")
     values = presets[preset] | given
-    for name in values.keys() - Settings.model_fields.keys():
-        hint = suggestion(str(name), Settings.model_fields)
-        raise InputError(f"there is no setting {name!r}; {hint}")
+    for name in values.keys() - NAMES:
+        raise InputError(f"there is no setting {name!r}; {suggestion(str(name), NAMES)}")
+    protocol = {name: as_none(value) for name, value in values.items() if name in PROTOCOL}
+    others = {name: value for name, value in values.items() if name not in PROTOCOL}
     try:
-        return Settings.model_validate(values)
+        return Settings.model_validate(others | {"protocol": protocol})
     except ValidationError as errors:
         error = errors.errors()[0]
-        name = str(error["loc"][0])
+        name = next(str(part) for part in error["loc"] if part != "protocol")
         raise InputError(f"setting {name}={values.get(name)!r}: {error['msg']}") from None

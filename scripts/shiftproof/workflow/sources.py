@@ -1,11 +1,10 @@
 """From settings to a data source, and the sizes to draw from it."""
 
 from pathlib import Path
-from typing import Any
 
-from shiftproof.data.cifar_facts import CLASSES, PER_CLASS
+from shiftproof.data.cifar.facts import CLASSES, PER_CLASS
 from shiftproof.data.sizes import Wanted, resolve
-from shiftproof.data.source import Source
+from shiftproof.data.source import Kind, Source
 from shiftproof.errors import InputError, suggestion
 from shiftproof.workflow.settings import Settings
 
@@ -22,7 +21,7 @@ APPLICABLE = {
 
 def data_source(settings: Settings) -> Source:
     path = Path(settings.dataset).expanduser()
-    kind: Any
+    kind: Kind
     if settings.dataset.lower().replace("-", "") == "cifar10":
         kind = "cifar_pair"
     elif path.is_dir():

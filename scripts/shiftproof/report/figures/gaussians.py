@@ -1,4 +1,4 @@
-"""Maximum-margin lines between two Gaussians, from all the data and after undersampling."""
+"""Linear classifiers between two Gaussians, from all the data and after undersampling."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -25,7 +25,7 @@ def draw(tables: Tables) -> Figure:
         ):
             axes.plot("x1", "x2", marker, data=rows, color=colour, ms=2.8, mew=0, label=name)
         for key, name, colour, dash in (
-            (classifier, "Maximum margin", BLACK, "-"),
+            (classifier, "Trained line", BLACK, "-"),
             ("best", "Best for a\nbalanced test set", GREY, "--"),
         ):
             w1, w2, intercept = lines.loc[key, ["w1", "w2", "intercept"]]

@@ -161,7 +161,8 @@ def _slopes_table(slopes: pd.DataFrame) -> str:
 
     rows: list[list[str] | str] = []
     for heading, curves in CURVES.items():
-        rows += [r"\addlinespace"] * bool(rows)
+        if rows:
+            rows.append(r"\addlinespace")
         rows.append([rf"\multicolumn{{5}}{{@{{}}l}}{{\emph{{{heading}}}}}"])
         for curve, name in curves.items():
             rows.append([rf"\quad {name}", *cells(("label", *curve)), *cells(("group", *curve))])
@@ -193,8 +194,10 @@ def _gaussians_caption(tables: Tables) -> str:
 
     offset, error = means("offset", 1, 2), means("error", 100, 3, r"\%")
     return (
-        "Maximum-margin lines between two unit Gaussians, after Figure~1 of "
-        r"\cite{chatterji2022undersampling}. The first of "
+        "Linear classifiers between two unit Gaussians, after Figure~1 of "
+        r"\cite{chatterji2022undersampling} and by its authors' method: "
+        f"{number(lines.loc['full', 'steps'])} steps of gradient descent on cross-entropy, at rate "
+        f"{lines.loc['full', 'rate']:g}. The first of "
         f"{number(lines.loc['full', 'draws'])} draws is shown. Over all draws (mean and standard "
         f"error) the line is displaced towards the minority by {offset[0]} when fitted to all "
         f"points, and by {offset[1]} after undersampling. Its error on a balanced test set is "

@@ -47,7 +47,8 @@ def _by_learner(table: pd.DataFrame, cells: dict[str, list[str]]) -> list[list[s
     width = 1 + len(next(iter(cells.values())))
     certified = table.groupby("learner", sort=False).certified.all()
     for flag, heading in ((True, "Certified"), (False, "Not certified")):
-        rows += [r"\addlinespace"] * bool(rows)
+        if rows:
+            rows.append(r"\addlinespace")
         rows.append(rf"\multicolumn{{{width}}}{{@{{}}l}}{{\emph{{{heading}}}}} \\")
         rows += [[rf"\quad {_learner(n)}", *cells[n]] for n in certified.index[certified == flag]]
     return rows
@@ -58,8 +59,11 @@ def _guarantees(table: pd.DataFrame) -> str:
     cells = {
         row.learner: [
             row.scope + (", excess" if row.excess else ""),
-            *(number(row.columns), number(row.rows), number(row.epsilon, 2)),
-            *(number(row.mean_bound, 3), number(row.mean_error, 3)),
+            number(row.columns),
+            number(row.rows),
+            number(row.epsilon, 2),
+            number(row.mean_bound, 3),
+            number(row.mean_error, 3),
             *map(number, totals.loc[row.learner]),
         ]
         for row in table[table.scenario == "none"].itertuples()

@@ -7,14 +7,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.analysis.binomial import clopper_pearson_upper
-from shiftproof.data.table_values import Mark
+from shiftproof.arrays import Mask
+from shiftproof.data.table.values import Mark
+from shiftproof.stats.binomial import clopper_pearson_upper
 from shiftproof.tds.base import BaseLearner
 from shiftproof.tds.certify.coverage import Coverage
 from shiftproof.tds.certify.diagnosis import Cause, diagnose, diagnose_audit, poor_fit
 from shiftproof.tds.certify.fit_check import lack_of_fit
 from shiftproof.tds.certify.problem import Problem, read_problem
-from shiftproof.tds.learner import Mask
 from shiftproof.tds.logistic import Logistic
 
 AUDIT_ASSUMPTION = "none, if the audit rows are a fresh random sample of the test population"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shiftproof.tds.learner import Floats, Mask
-from shiftproof.tds.logistic_regions import transformed
-from shiftproof.tds.span import Span, lengths
+from shiftproof.arrays import Floats, Mask
+from shiftproof.tds.geometry.confidence_sets import transformed
+from shiftproof.tds.geometry.span import Span, lengths
 
 PROBES = 128
 """Test rows whose nearest training rows are found."""

@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from shiftproof.analysis.binomial import clopper_pearson_upper
+from shiftproof.stats.binomial import clopper_pearson_upper, hoeffding_upper
 from shiftproof.tds.base import BaseLearner
 from shiftproof.tds.certify.problem import Problem
-from shiftproof.tds.logistic import Logistic, hoeffding_upper
+from shiftproof.tds.logistic import Logistic
 
 Cause: TypeAlias = Literal["labels too noisy", "too little data", "poor fit", "shift"]
 

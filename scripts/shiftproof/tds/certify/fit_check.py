@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from shiftproof.tds.learner import Floats, Labels
-from shiftproof.tds.logistic import relative_entropy
-from shiftproof.tds.logistic_fit import error_chance
+from shiftproof.arrays import Floats
+from shiftproof.stats.binomial import relative_entropy
+from shiftproof.tds.geometry.likelihood import error_chance
+from shiftproof.tds.learner import Labels
 
 LEVEL = 0.01
 """Shared equally between the three families of tests."""

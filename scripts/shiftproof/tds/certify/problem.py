@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shiftproof.arrays import Floats, Mask
 from shiftproof.data.features import Encoder
 from shiftproof.data.table import Categories, Table, read_table
-from shiftproof.data.table_layout import fold
-from shiftproof.data.table_values import Mark
+from shiftproof.data.table.layout import fold
+from shiftproof.data.table.values import Mark
 from shiftproof.errors import InputError
 from shiftproof.tds.base import MAX_CELLS
-from shiftproof.tds.learner import Floats, Labels, Mask
+from shiftproof.tds.learner import Labels
 from shiftproof.tds.logistic import MAX_FEATURES
 
 

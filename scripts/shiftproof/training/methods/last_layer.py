@@ -1,6 +1,6 @@
 """Plain training, then the last layer retrained on a balanced subset (Kirichenko et al., 2023)."""
 
-from shiftproof.data.split import Rows
+from shiftproof.arrays import Rows
 from shiftproof.training.method import Method, undersampled
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shiftproof.data.split import Rows
+from shiftproof.arrays import Rows
 from shiftproof.training.method import Method
 
 

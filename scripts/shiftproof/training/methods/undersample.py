@@ -1,6 +1,6 @@
 """Plain cross-entropy after dropping majority rows down to the minority's count."""
 
-from shiftproof.data.split import Rows
+from shiftproof.arrays import Rows
 from shiftproof.training.method import Method, undersampled
 
 

@@ -1,0 +1,18 @@
+"""A row of the scorecard."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Verdict: TypeAlias = Literal["reproduced", "repaired", "not reproduced", "cannot tell", "not run"]
+
+
+class Entry(NamedTuple):
+    claim: str
+    source: Literal["paper", "poster"]
+    evidence: str
+    published: str
+    ours: str
+    verdict: Verdict
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,127 @@
+"""The paper's empirical claims: three trends of its Figure 2, and the accuracies themselves."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from shiftproof.analysis.scorecard.entry import Entry, Verdict, counted
+from shiftproof.tables import MEAN, Tables
+from shiftproof.training.registry import PAPER_METHODS
+
+NEGLIGIBLE = 0.02
+"""A gain below this counts as none. The published intervals are about this wide on each side."""
+CLOSE = 0.05
+"""An accuracy is reproduced if its difference from the published one is within this."""
+BASE = (2500, 500)
+
+
+class Trend(NamedTuple):
+    claim: str
+    comparison: str
+    after: tuple[int, int]
+    before: tuple[int, int]
+    helps: bool
+
+
+TRENDS = (
+    Trend("More minority data helps", "minority", (2500, 2000), BASE, helps=True),
+    Trend("More majority data does not", "majority", (4500, 500), BASE, helps=False),
+    Trend(
+        "More of both is no better than the minority alone",
+        "both_minus_minority",
+        (5000, 1000),
+        (2500, 1000),
+        helps=False,
+    ),
+)
+
+
+def points(value: float, sign: str = "") -> str:
+    return format(100 * value, f"{sign}z.1f").replace("-", "−")
+
+
+def estimate(value: float, low: float, high: float) -> str:
+    return points(value, "+") + ("" if pd.isna(low) else f" [{points(low)}, {points(high)}]")
+
+
+def trend_verdict(low: float, high: float, published: float, *, helps: bool) -> Verdict:
+    """A missing interval fails every comparison, and so cannot tell."""
+    if low > 0:
+        return "reproduced" if helps else "not reproduced"
+    if helps:
+        return "not reproduced" if high < published else "cannot tell"
+    return "reproduced" if high < NEGLIGIBLE else "cannot tell"
+
+
+def value_verdict(low: float, high: float) -> Verdict:
+    if low > 0 or high < 0:
+        return "not reproduced"
+    return "reproduced" if low > -CLOSE and high < CLOSE else "cannot tell"
+
+
+def published_gain(published: pd.DataFrame, trend: Trend, method: str) -> float:
+    rows = published if method == MEAN else published[published["method"] == method]
+    means = rows.groupby(["n_majority", "n_minority"])["published"].mean()
+    return float(means[trend.after] - means[trend.before])
+
+
+def trend_rows(gains: pd.DataFrame, trend: Trend) -> list[Any]:
+    """The mean of the four losses if all of them ran, else each of them that did."""
+    sizes = gains[["n_majority", "n_minority", "from_majority", "from_minority"]]
+    rows = gains[(sizes == [*trend.after, *trend.before]).all(axis=1)]
+    rows = rows[rows["comparison"] == trend.comparison]
+    methods = [MEAN] if set(PAPER_METHODS) <= set(rows["method"]) else PAPER_METHODS
+    return list(rows[rows["method"].isin(methods)].itertuples())
+
+
+def trend_entries(
+    trend: Trend, gains: pd.DataFrame, published: pd.DataFrame, evidence: str, prefix: str = ""
+) -> Iterator[Entry]:
+    """`prefix` picks the measure's columns."""
+    rows = trend_rows(gains, trend)
+    for row in rows:
+        gain, low, high = (getattr(row, prefix + name) for name in ("gain", "low", "high"))
+        theirs = published_gain(published, trend, row.method)
+        which = evidence if row.method == MEAN else f"{evidence}, {row.method}"
+        ours = f"{estimate(gain, low, high)}, {counted(row.seeds, 'seed')}"
+        verdict = trend_verdict(low, high, theirs, helps=trend.helps)
+        yield Entry(trend.claim, "paper", which, points(theirs, "+"), ours, verdict)
+    if not rows:
+        theirs = published_gain(published, trend, MEAN)
+        yield Entry(trend.claim, "paper", evidence, points(theirs, "+"), "", "not run")
+
+
+def value_entries(published: pd.DataFrame, evidence: str) -> Iterator[Entry]:
+    base = published[(published[["n_majority", "n_minority"]] == BASE).all(axis=1)]
+    for row in base.itertuples():
+        claim = f"Accuracy of {row.method} at the base size"
+        if row.seeds:
+            difference = estimate(row.difference, row.difference_low, row.difference_high)
+            ours = f"{points(row.test_accuracy)}: {difference}, {counted(row.seeds, 'seed')}"
+            verdict = value_verdict(row.difference_low, row.difference_high)
+        else:
+            ours, verdict = "", "not run"
+        yield Entry(claim, "paper", evidence, points(row.published), ours, verdict)
+
+
+def experiment_entries(tables: Tables, *, trained: bool) -> Iterator[Entry]:
+    """Archived runs and this build's are never pooled. `trained` is false if it has none."""
+    protocol, recorded = tables["protocol"], tables["recorded_gains"]
+    settings = protocol[protocol["trains"]]
+    as_published = trained and (settings["published"] == settings["ours"]).all()
+    this_build = "published protocol, this build" if as_published else "this build's network"
+    paper, grid, swapped = (recorded[recorded["origin"] == o] for o in ("paper", "grid", "swapped"))
+    published = tables["published"]
+    built, archived = (published[published["origin"] == o] for o in ("build", "archive"))
+    for trend in TRENDS:
+        yield from trend_entries(trend, paper, built, "published protocol")
+        yield from trend_entries(trend, grid, built, "narrow network")
+        yield from trend_entries(trend, grid, built, "narrow, tuned threshold", "tuned_")
+        if trend.helps:
+            yield from trend_entries(trend, swapped, built, "narrow, cats the minority")
+        if trained and trend_rows(tables["gains"], trend):
+            yield from trend_entries(trend, tables["gains"], built, this_build)
+    yield from value_entries(archived, "published protocol")
+    if as_published:
+        yield from value_entries(built, this_build)

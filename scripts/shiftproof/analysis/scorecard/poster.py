@@ -1,0 +1,69 @@
+"""The poster's systems, judged by their trials."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from shiftproof.analysis.scorecard.entry import Entry, Verdict
+from shiftproof.analysis.scorecard.theorems import ledger_verdict
+from shiftproof.stats.binomial import exceeds
+
+FEWEST_TRIALS = 10
+MOSTLY = 0.9
+
+
+class System(NamedTuple):
+    claim: str
+    learner: str
+    must_accept: tuple[str, ...] = ("none",)
+    place: str = ""
+    """Of its claims in the ledger."""
+    own_method: bool = False
+    """Whether we reach its guarantee by another algorithm than the source's."""
+
+
+SYSTEMS = (
+    System("Discrepancy bounds the test error", "discrepancy", place="Discrepancy"),
+    System("Halfspaces, low bias", "chow", place="Case I"),
+    System("Halfspaces, high bias", "moment-matching", place="Case II"),
+    System("Universal learner", "universal-sos", ("none", "laplace"), place="Universal"),
+    System("Tolerant learner", "tolerant", ("none", "outliers"), place="Case II"),
+    System("Intersections of halfspaces", "intersection", own_method=True),
+    System("Degree-2 thresholds, by moments", "hermite-2"),
+    System("Circuits, by moments", "fourier-3"),
+    System("Testable agnostic learning", "agnostic"),
+    System("Testable noise", "noise", own_method=True),
+)
+
+
+def system_verdict(system: System, rows: pd.DataFrame, claims: pd.DataFrame) -> Verdict:
+    """Where no bound is proven at a feasible degree, trials neither confirm nor refute."""
+    needed = rows[rows["scenario"].isin(system.must_accept)]
+    ledger = ledger_verdict(claims[claims["place"] == system.place])
+    if len(needed) < len(system.must_accept):
+        return "not run"
+    if not rows["certified"].all():
+        return "cannot tell"
+    unsound = exceeds(rows["violations"].sum(), rows["trials"].sum(), rows["delta"].iloc[0])
+    if unsound or ledger == "not reproduced":
+        return "not reproduced"
+    if rows["trials"].min() < FEWEST_TRIALS:
+        return "cannot tell"
+    if (needed["accepted"] < MOSTLY * needed["trials"]).any():
+        return "not reproduced"
+    return "repaired" if system.own_method or ledger == "repaired" else "reproduced"
+
+
+def poster_entries(trials: pd.DataFrame, claims: pd.DataFrame) -> Iterator[Entry]:
+    for system in SYSTEMS:
+        rows = trials[trials["learner"] == system.learner]
+        needed = rows[rows["scenario"].isin(system.must_accept)]
+        kind = "our own method" if system.own_method else "proven bound"
+        evidence = f"{system.learner}: {kind if rows['certified'].all() else 'no proven bound'}"
+        ours = (
+            f"accepts {needed['accepted'].sum()}/{needed['trials'].sum()}; "
+            f"wrong in {rows['violations'].sum()}/{rows['accepted'].sum()}"
+        )
+        verdict = system_verdict(system, rows, claims)
+        yield Entry(system.claim, "poster", evidence, "sound, complete", ours, verdict)

@@ -1,0 +1,79 @@
+"""Turn run records into the experiment's tidy tables."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from shiftproof.analysis import published
+from shiftproof.analysis.gains import GAIN_COLUMNS, Accuracies
+from shiftproof.analysis.provenance import method_rows, provenance_rows
+from shiftproof.analysis.runs import (
+    CURVE_COLUMNS,
+    DIVERGED_COLUMNS,
+    RUN_COLUMNS,
+    Run,
+    by_cell,
+    curve_rows,
+    diverged_rows,
+    read_cells,
+    read_records,
+    runs_of,
+)
+from shiftproof.data.prepared import Prepared
+from shiftproof.errors import CheckError
+from shiftproof.tables import write_table
+from shiftproof.training.record import Record, check_scores
+
+
+def check_records(records: Mapping[Path, Record], data: Prepared | None) -> None:
+    """All must come from one data set: `data` if it is given, and then with their scores."""
+    checksum = data.checksum if data else next(iter(records.values())).data.checksum
+    for path, record in records.items():
+        if record.data.checksum != checksum:
+            raise CheckError(f"{path} was made from other data; delete it, and it is trained again")
+        if data:
+            check_scores(path)
+
+
+def among(runs: Sequence[Run], wanted: Sequence[list[object]]) -> list[Run]:
+    """`wanted` lists a method, a majority, a minority and a seed for each run."""
+    chosen = set(map(tuple, wanted))
+    return [run for run in runs if tuple(run.identity().values()) in chosen]
+
+
+def main(
+    records: list[Path],
+    shown: dict[str, object],
+    descriptions: dict[str, str],
+    wanted: list[list[object]] | None = None,
+    data: Path | None = None,
+    scores: Sequence[Path] = (),
+    points: Path | None = None,
+    recorded: Sequence[Path] = (),
+    **tables: Path,
+) -> None:
+    """With published `points`, intervals take the test rows as given, as the published ones do.
+
+    `wanted` picks runs from archived records. `scores` are found through their records.
+    """
+    found, prepared = read_records(records), Prepared.load(data) if data else None
+    check_records(found, prepared)
+    runs = among(runs_of(found), wanted) if wanted else runs_of(found)
+    cells = by_cell(runs, found.values())
+    if not any(run.result.curve for seeds in cells.values() for run in seeds.values()):
+        if wanted:
+            raise CheckError("records=archive: the archive has no runs at these sizes")
+        raise CheckError("every network diverged; lower learning_rate")
+    accuracies = Accuracies(cells, None if points else prepared)
+    absent = len(wanted) - len(runs) if wanted else 0
+    write_table(tables["runs"], (run.row() for run in runs), RUN_COLUMNS)
+    write_table(tables["curves"], curve_rows(runs), CURVE_COLUMNS)
+    write_table(tables["diverged"], diverged_rows(found.values()), DIVERGED_COLUMNS)
+    write_table(tables["summary"], accuracies.summary_rows())
+    write_table(tables["gains"], accuracies.gain_rows(), GAIN_COLUMNS)
+    write_table(tables["methods"], method_rows(found.values(), descriptions))
+    write_table(tables["provenance"], provenance_rows(runs, shown, absent))
+    if points:
+        values = published.read_points(points)
+        rows = published.comparison_rows(values, {"build": cells, "archive": read_cells(recorded)})
+        write_table(tables["published"], rows, published.COLUMNS)
+        write_table(tables["protocol"], published.protocol_rows(values, cells))

@@ -1,0 +1,1 @@
+"""Users' tables, image folders and arrays as data sets."""

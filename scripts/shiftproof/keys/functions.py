@@ -1,0 +1,86 @@
+"""A user's function, named `file.py:function`, and the code that it depends on."""
+
+import ast
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from shiftproof.errors import InputError, suggestion
+from shiftproof.keys.digests import key_of, meaning
+from shiftproof.keys.imports import SOURCE, is_installed, reachable
+from shiftproof.keys.modules import Module, is_ours, read_module
+
+HIDDEN_IMPORTS = {"__import__", "addsitedir", "import_module", "run_path", "exec_module"}
+"""With these, or with `sys.path`, only running a file shows what it imports."""
+HIDDEN_CALLS = {"eval", "exec", "globals", "vars", "modules"}
+"""With these, a function can reach another without naming it."""
+
+
+def _names(tree: ast.AST) -> set[str]:
+    nodes = list(ast.walk(tree))
+    return {n.id for n in nodes if isinstance(n, ast.Name)} | {
+        n.attr for n in nodes if isinstance(n, ast.Attribute)
+    }
+
+
+class UsersFunction:
+    def __init__(self, reference: str) -> None:
+        file, _, self.name = reference.rpartition(":")
+        if not Path(file).is_file():
+            raise InputError(f"{reference!r} must be FILE.py:FUNCTION; there is no file {file!r}")
+        path = Path(file).resolve()
+        self.module = read_module(f"users_file_{key_of(str(path))}", path)
+        body = self.module.tree.body
+        self.functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+        if self.name not in self.functions:
+            hint = suggestion(self.name, self.functions)
+            raise InputError(f"{file} has no function {self.name!r}; {hint}")
+
+    @property
+    def docstring(self) -> str | None:
+        return ast.get_docstring(self.functions[self.name])
+
+    def own_hash(self) -> str:
+        """Of its file, less the functions that this one cannot reach."""
+        body = self.module.tree.body
+        unused = {name: node for name, node in self.functions.items() if not node.decorator_list}
+        needed = {self.name}
+        while True:
+            unused = {name: node for name, node in unused.items() if name not in needed}
+            used = [node for node in body if node not in unused.values()]
+            needed = set().union(*map(_names, used))
+            if needed & HIDDEN_CALLS:
+                return key_of(meaning(body))
+            if needed.isdisjoint(unused):
+                return key_of(meaning(used))
+
+    def modules(self) -> dict[str, Module]:
+        """Its file and what that imports: from beside it, from the current folder, or by path."""
+        folders = [self.module.file.parent, Path.cwd()]
+        found = reachable([self.module], folders)
+        users = tuple(module for module in found.values() if not is_ours(module.name))
+        names = set().union(*(_names(module.tree) for module in users))
+        if names & HIDDEN_IMPORTS or {"sys", "path"} <= names:
+            path, files = _trial_run(users)
+            starts = [read_module(name, file) for name, file in files if file != self.module.file]
+            found = reachable([self.module, *starts], [*path, *folders])
+        return found
+
+
+@cache
+def _trial_run(users: tuple[Module, ...]) -> tuple[list[Path], list[tuple[str, Path]]]:
+    """Run the first module elsewhere: the user's folders on its path, and the files that it ran."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("trial.py"))]
+    arguments = [str(users[0].file), str(SOURCE)]
+    answer = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+    path, files = json.loads(answer.stdout.splitlines()[-1])
+
+    def is_users(place: Path) -> bool:
+        ours = place == SOURCE or place.is_relative_to(SOURCE / "shiftproof")
+        return place.exists() and not ours and not is_installed(place)
+
+    ran = [(name, Path(file).resolve()) for name, file in files]
+    folders = [Path(folder).resolve() for folder in path]
+    return list(filter(is_users, folders)), [(name, file) for name, file in ran if is_users(file)]

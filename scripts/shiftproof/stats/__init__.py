@@ -1,0 +1,1 @@
+"""Confidence bounds and intervals that several packages share."""

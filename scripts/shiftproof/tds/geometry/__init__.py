@@ -1,0 +1,1 @@
+"""Cones, hulls, spans, polynomials and confidence sets: what the learners compute with."""

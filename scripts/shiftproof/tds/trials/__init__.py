@@ -1,0 +1,1 @@
+"""Seeded trials of the learners on simulated concepts, and the tables that they give."""

@@ -1,0 +1,111 @@
+"""The true labelling rules of the simulations, each drawn at random."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from shiftproof.arrays import Floats
+from shiftproof.tds.base import signs
+from shiftproof.tds.learner import Labels
+
+TRIBE_BITS = 9
+
+
+@dataclass(frozen=True)
+class Concept:
+    """The clean label is the sign of `score`."""
+
+    columns: int
+    score: Callable[[Floats], Floats]
+    gradient: Callable[[Floats], Floats] | None = None
+    """Of the score; None on the cube."""
+    noise: Callable[[Floats], Floats] = np.zeros_like
+    """The chance of the other label, given the score."""
+
+    def draw(self, rng: np.random.Generator, rows: int) -> Floats:
+        """From the training marginal: standard Gaussian, or uniform on the cube."""
+        if self.gradient is None:
+            return np.where(rng.integers(2, size=(rows, self.columns)), -1.0, 1.0)
+        return rng.normal(size=(rows, self.columns))
+
+    def label(self, rng: np.random.Generator, x: Floats) -> Labels:
+        score = self.score(x)
+        return signs(score) * np.where(rng.random(len(x)) < self.noise(score), -1, 1)
+
+    def error(self, x: Floats, predictions: Labels) -> float:
+        """On these rows, averaged over the label noise."""
+        score = self.score(x)
+        flip = self.noise(score)
+        return float(np.where(predictions == signs(score), flip, 1 - flip).mean())
+
+    def move(self, x: Floats, score: Floats | float) -> Floats:
+        """Rows near `x` with the given score, by Newton's method."""
+        assert self.gradient is not None
+        for _ in range(12):
+            gap = score - self.score(x)
+            if np.abs(gap).max(initial=0) < 1e-10:
+                break
+            slope = self.gradient(x)
+            x = x + slope * (gap / (slope**2).sum(axis=1))[:, None]
+        return x
+
+
+def _frame(rng: np.random.Generator, columns: int) -> Floats:
+    return np.asarray(np.linalg.qr(rng.normal(size=(columns, columns)))[0])
+
+
+def halfspace(rng: np.random.Generator, columns: int, threshold: float = 0.3) -> Concept:
+    normal = _frame(rng, columns)[0]
+    return Concept(
+        columns, lambda x: x @ normal - threshold, lambda x: np.broadcast_to(normal, x.shape)
+    )
+
+
+def logistic_halfspace(rng: np.random.Generator, columns: int) -> Concept:
+    return replace(halfspace(rng, columns), noise=lambda score: expit(-4 * np.abs(score)))
+
+
+def flipped_halfspace(rng: np.random.Generator, columns: int) -> Concept:
+    """Each label is flipped with probability 0.1."""
+    return replace(halfspace(rng, columns), noise=lambda score: np.full_like(score, 0.1))
+
+
+def wedge(rng: np.random.Generator, columns: int) -> Concept:
+    """Two halfspaces at right angles, which share about half of the Gaussian."""
+    normals = _frame(rng, columns)[:2]
+    return Concept(
+        columns,
+        lambda x: (normals @ x.T).min(axis=0) + 0.5,
+        lambda x: normals[(normals @ x.T).argmin(axis=0)],
+    )
+
+
+def quadric(rng: np.random.Generator, columns: int) -> Concept:
+    """The outside of an ellipsoid, which holds about half of the Gaussian."""
+    frame = _frame(rng, columns)
+    form = frame * np.linspace(0.5, 1.5, columns) @ frame.T / columns
+    return Concept(columns, lambda x: (x @ form * x).sum(axis=1) - 0.8, lambda x: 2 * x @ form)
+
+
+def tribes_score(x: Floats) -> Floats:
+    """An OR of ANDs of two, three and four bits: a circuit of depth 2."""
+    return np.asarray(np.minimum.reduceat(x[:, :TRIBE_BITS], [0, 2, 5], axis=1).max(axis=1))
+
+
+def tribes(rng: np.random.Generator, columns: int) -> Concept:
+    return Concept(columns, tribes_score)
+
+
+def decision_tree(rng: np.random.Generator, columns: int) -> Concept:
+    """Of depth 3, so a polynomial of degree 3."""
+    asks, leaves = rng.permutation(columns)[:7], rng.permutation([-1.0, 1.0] * 4)
+
+    def score(x: Floats) -> Floats:
+        node = np.zeros(len(x), dtype=np.intp)
+        for _ in range(3):
+            node = 2 * node + 1 + (x[np.arange(len(x)), asks[node]] > 0)
+        return leaves[node - 7]
+
+    return Concept(columns, score)

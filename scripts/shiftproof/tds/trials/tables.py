@@ -1,0 +1,54 @@
+"""Write the tables of the trials. A certified bound that fails too often stops the build."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from shiftproof.errors import CheckError
+from shiftproof.stats.binomial import exceeds
+from shiftproof.tables import Row, write_table
+from shiftproof.tds.studies import STUDIES
+from shiftproof.tds.trials.comparison import compare
+from shiftproof.tds.trials.outcomes import summarise
+from shiftproof.tds.trials.regions import regions
+
+
+def check_violations(rows: Iterable[Row]) -> None:
+    """A certified bound may fail in a share δ of trials, give or take chance.
+
+    Each scenario is judged, and then all of a learner's together, so that few trials can fail too.
+    Scenarios share training rows, which makes that second check stricter than its nominal level.
+    """
+    pools: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        if row["certified"]:
+            pools[row["learner"], row["scenario"]].append(row)
+            pools[row["learner"], "all scenarios"].append(row)
+    for (learner, scenario), pool in pools.items():
+        trials, violations = (sum(row[name] for row in pool) for name in ("trials", "violations"))
+        if exceeds(violations, trials, pool[0]["delta"]):
+            raise CheckError(
+                f"the bound of {learner} failed in {violations} of {trials} trials under "
+                f"{scenario}, more than δ = {pool[0]['delta']} allows"
+            )
+
+
+def learners(trials: int, rows: int) -> list[Row]:
+    found: list[Row] = []
+    for done, name in enumerate(STUDIES, 1):
+        found += summarise(name, trials, rows)
+        print(f"{done}/{len(STUDIES)} {name}", file=sys.stderr)
+    check_violations(found)
+    return found
+
+
+def main(table: str, output: Path, **effort: int) -> None:
+    # One thread, so that rounding, and with it the table, does not depend on the core count.
+    with threadpool_limits(1):
+        if table == "regions":
+            write_table(output, regions())
+        else:
+            write_table(output, learners(**effort) if table == "learners" else compare(**effort))

@@ -1,0 +1,21 @@
+"""The arithmetic that a run uses."""
+
+import torch
+
+
+def has_fast_bf16(device: torch.device) -> bool:
+    """Only in hardware: emulated bf16 is slower than fp32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def precision_of(wanted: str, device: torch.device, *, images: bool) -> str:
+    """bf16, fp32, or tf32 where the caller's process lets a GPU round fp32 to that."""
+    # The casts cost a small table network more than they save.
+    if wanted == "bf16" or (wanted == "auto" and images and has_fast_bf16(device)):
+        return "bf16"
+    if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
+        return "fp32"
+    rounded = [torch.backends.cuda.matmul, *([torch.backends.cudnn.conv] if images else [])]
+    return "tf32" if any(kind.fp32_precision == "tf32" for kind in rounded) else "fp32"

@@ -1,0 +1,80 @@
+"""The one registry of methods, for planning and for training. Only `build_method` loads torch."""
+
+import ast
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shiftproof.errors import InputError, suggestion
+from shiftproof.keys.code import our_modules
+from shiftproof.keys.functions import UsersFunction
+from shiftproof.training.plan import Plan
+
+if TYPE_CHECKING:
+    from shiftproof.training.method import Method
+
+PAPER_METHODS = ("iw_ce", "iw_vs", "tilted", "group_dro")
+TABLE_BASELINES = {
+    "logistic_regression": "Importance-weighted logistic regression, by scikit-learn.",
+    "gradient_boosting": "Importance-weighted gradient-boosted trees, by scikit-learn.",
+}
+
+
+def built_in() -> list[str]:
+    """A method is a file of methods/ that defines one subclass of `Method`."""
+    return sorted(file.stem for file in Path(__file__).with_name("methods").glob("[a-z]*.py"))
+
+
+def module_of(method: str) -> str:
+    if method not in built_in():
+        hint = suggestion(method, built_in())
+        raise InputError(f"there is no method {method!r}; {hint} (your own is FILE.py:FUNCTION)")
+    return f"training.methods.{method}"
+
+
+def code_parts(plan: Plan) -> list[str]:
+    """What decides a plan's result, for `Code`. The first is the module of its job."""
+    if plan.method in TABLE_BASELINES:
+        return ["training.baselines"]
+    own_file = [] if ":" in plan.method else [module_of(plan.method)]
+    return ["training.job", *own_file, *plan.users_functions]
+
+
+def description(method: str) -> str:
+    if method in TABLE_BASELINES:
+        return TABLE_BASELINES[method]
+    if ":" in method:
+        text = UsersFunction(method).docstring
+    else:
+        text = ast.get_docstring(next(our_modules(module_of(method))).tree)
+    return (text or "A loss of your own.").partition("\n")[0]
+
+
+def build_method(plan: Plan) -> "Method":
+    """With the plan's options, which are checked."""
+    from shiftproof.training.method import Method, UsersLoss
+
+    if ":" in plan.method:
+        _check_names(plan, {})
+        return UsersLoss(plan.method)
+    method = _class_of(plan.method, Method)()
+    _check_names(plan, method.options())
+    vars(method).update(plan.options)
+    if fault := method.fault(plan.epochs):
+        raise InputError(f"{plan.method}: {fault}")
+    return method
+
+
+def _check_names(plan: Plan, options: dict[str, float]) -> None:
+    for name in plan.options.keys() - options.keys():
+        hint = suggestion(name, options) if options else "it has none"
+        raise InputError(f"options: {plan.label} has no option {name!r}; {hint}")
+
+
+def _class_of(method: str, base: "type[Method]") -> "type[Method]":
+    module = import_module(f"shiftproof.{module_of(method)}")
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    own = [c for c in classes if issubclass(c, base) and c.__module__ == module.__name__]
+    if len(own) != 1:
+        raise InputError(f"{module.__file__} must define one subclass of Method, not {len(own)}")
+    return own[0]

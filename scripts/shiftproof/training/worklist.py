@@ -1,0 +1,86 @@
+"""A device's whole work within a time limit: check it, then train seed by seed and export."""
+
+import tarfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from shiftproof.data.prepared import Prepared
+from shiftproof.errors import InputError
+from shiftproof.files import replacing, write_text
+from shiftproof.keys.digests import key_of
+from shiftproof.training import selftest
+from shiftproof.training.devices import claim_device, device_name
+from shiftproof.training.job import is_optional, train_job
+from shiftproof.training.plan import Plan
+from shiftproof.training.process import own_process
+from shiftproof.training.provenance import current_commit
+from shiftproof.training.record import check_scores, score_files
+from shiftproof.training.tensors import Tensors
+
+
+class Worklist:
+    """Over the `plans` of a results `folder`. With `target`, finished records are packed there."""
+
+    def __init__(self, folder: Path, plans: list[Plan], target: Path | None) -> None:
+        self.folder, self.plans, self.target = folder, plans, target
+        (folder / "records").mkdir(exist_ok=True)
+
+    def record(self, plan: Plan) -> Path:
+        return self.folder / "records" / f"{plan.name}.json"
+
+    def is_finished(self, plan: Plan) -> bool:
+        try:
+            check_scores(self.record(plan))
+        except (InputError, FileNotFoundError):
+            return False
+        return True
+
+    def finished(self) -> list[Path]:
+        return [self.record(plan) for plan in self.plans if self.is_finished(plan)]
+
+    def export(self) -> None:
+        if self.target:
+            records = [file for done in self.finished() for file in (*score_files(done), done)]
+            with replacing(self.target) as partial, tarfile.open(partial, "w:gz") as archive:
+                for file in [*self.folder.glob("self-test-*.txt"), *records]:
+                    archive.add(file, file.relative_to(self.folder))
+
+    def check_device(self, device: torch.device) -> None:
+        """Once for each device, torch and code. A check that fails raises, and leaves no report."""
+        code = sorted({plan.code_hash for plan in self.plans})
+        key = key_of(device_name(device), torch.__version__, code)
+        if not (report := self.folder / f"self-test-{key}.txt").exists():
+            write_text(report, "\n".join(selftest.report(device)) + "\n")
+
+    def train(
+        self, plans: list[Plan], data: str, commit: str | None, deadline: float, *, self_test: bool
+    ) -> None:
+        """Seed by seed, so that a time limit leaves whole seeds, which can be compared."""
+        prepared = Prepared.load(self.folder / data, plans[0].data_key)
+        own_process()
+        commit = current_commit() or commit
+        with claim_device() as device:
+            if self_test:
+                self.check_device(device)
+            self.export()
+            tensors = Tensors(prepared, device)
+            for plan in sorted(plans, key=lambda plan: plan.seed):
+                record, optional = self.record(plan), is_optional(plan, prepared)
+                # Copies of this command that run at once share the jobs out.
+                with suppress(Timeout), FileLock(record.with_suffix(".lock"), timeout=0):
+                    if time.monotonic() >= deadline or self.is_finished(plan):
+                        continue
+                    if train_job(
+                        plan,
+                        tensors,
+                        record,
+                        commit=commit,
+                        deadline=deadline,
+                        may_diverge=optional,
+                    ):
+                        print(f"{plan.label}, seed {plan.seed}: finished", flush=True)
+                        self.export()
