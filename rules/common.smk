@@ -36,6 +36,8 @@ with one_line_errors():
     STUDY = Study(SETTINGS, ROOT)
 RESULTS = STUDY.folder
 TRIGGER = stored.Trigger(RESULTS)
+if workflow.is_main_process:
+    stored.hold_the_place_of(STUDY.data, map(STUDY.record, STUDY.jobs))
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "conda.yaml"))
 JOB = "python -m shiftproof.workflow.job <<< {params.order:q} 2>&1 | tee {log:q}"
 
@@ -119,7 +121,6 @@ def training_step(job):
 def training_inputs(wildcards):
     """A job's name holds a key of its settings, data and code, so only damage reruns it."""
     record = STUDY.record(wildcards.job)
-    stored.hold_the_place_of(STUDY.data, record)
     return [ancient(str(STUDY.data)), rerun_unless(lambda: stored.record_is_whole(record))]
 
 

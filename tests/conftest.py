@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def process_is_left_as_it_was():
+    """Only a job's own process may flush denormals to zero, which would upset later tests."""
+    yield
+    smallest = sys.float_info.min
+    assert smallest / 4 > 0
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT
@@ -33,7 +41,7 @@ def cifar():
 def copy_project():
     def copy(target):
         for name in ("rules", "scripts", "paper", "envs", "results/archive"):
-            shutil.copytree(ROOT / name, target / name)
+            shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("*.pyc"))
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, target)
         return target

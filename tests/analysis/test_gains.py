@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
-from shiftproof.analysis.gains import Accuracies
-from shiftproof.analysis.runs import METRICS, by_cell
+from shiftproof.analysis.gains import Accuracies, auc_by_row
+from shiftproof.analysis.runs import by_cell
 from shiftproof.errors import InputError
+from shiftproof.report.facts import one_class
 from shiftproof.report.sections.experiment import headline, verdicts
 from shiftproof.stats.intervals import student, with_test_rows
+from shiftproof.training.record import Divergence
 
 BASE, DOGS, CATS = (50, 10), (50, 40), (90, 10)
 
@@ -40,27 +45,18 @@ def test_intervals_cover_the_sampling_of_test_rows(copies):
     assert 0.92 <= covered / 400 <= 0.995
 
 
-def runs(method, accuracies, validation=0.5):
-    shared = dict.fromkeys(METRICS, validation) | {"protocol": "p", "path": "a.json", "curve": {}}
-    return [
-        shared
-        | {
-            "method": method,
-            "n_majority": size[0],
-            "n_minority": size[1],
-            "seed": seed,
-            "test_accuracy": value,
-        }
-        for size, values in accuracies.items()
-        for seed, value in enumerate(values)
-    ]
+@pytest.fixture
+def gains(runs):
+    def table(accuracies, **others):
+        found = [
+            run for name, each in {"m": accuracies, **others}.items() for run in runs(name, each)
+        ]
+        return pd.DataFrame(Accuracies(by_cell(found)).gain_rows())
+
+    return table
 
 
-def gains(accuracies):
-    return pd.DataFrame(Accuracies(by_cell(runs("m", accuracies))).gain_rows())
-
-
-def test_gains_are_paired_over_the_seeds_that_both_sizes_have():
+def test_gains_are_paired_over_the_seeds_that_both_sizes_have(gains):
     base, dogs = [0.5, 0.6, 0.7, 0.1], [0.55, 0.66, 0.74]
     (row,) = gains({BASE: base, DOGS: dogs}).itertuples()
     assert (row.low, row.high) == pytest.approx(
@@ -80,19 +76,52 @@ def test_gains_are_paired_over_the_seeds_that_both_sizes_have():
         ),
     ],
 )
-def test_the_findings_follow_the_data(dogs, words):
+def test_the_findings_follow_the_data(gains, dogs, words):
     table = gains({BASE: [0.6, 0.6, 0.6], DOGS: dogs, CATS: [0.6, 0.61, 0.59]})
-    assert [word for word in words if word not in headline(table) + verdicts(table)] == []
+    assert [word for word in words if word not in headline(table, []) + verdicts(table)] == []
 
 
-def test_the_best_method_is_chosen_on_validation_rows():
+def test_the_best_method_is_chosen_on_validation_rows(runs):
     lucky, sound = runs("lucky", {BASE: [0.9]}, 0.6), runs("sound", {BASE: [0.5]}, 0.7)
     assert Accuracies(by_cell(lucky + sound)).chosen() == "sound"
 
 
-def test_records_are_never_pooled_across_protocols_or_counted_twice():
-    first, second = runs("m", {BASE: [0.5, 0.6]})
+def test_records_are_never_pooled_across_protocols_or_counted_twice(runs):
+    first, _ = runs("m", {BASE: [0.5, 0.6]})
     with pytest.raises(InputError, match="repeat a run"):
         by_cell([first, first])
     with pytest.raises(InputError, match="differ in protocol"):
-        by_cell([first, second | {"protocol": "q"}])
+        by_cell([first, runs("m", {BASE: [0.5, 0.6]}, epochs=3)[1]])
+
+
+def test_a_users_loss_does_not_move_the_mean_of_the_papers(gains):
+    def gaining(gain):
+        return {BASE: [0.6, 0.61], DOGS: [0.6 + gain, 0.62 + gain]}
+
+    table = gains(gaining(0.3), iw_ce=gaining(0.04), tilted=gaining(0.06)).set_index("method")
+    assert table.loc["(mean)", "gain"] == pytest.approx(0.055)
+    assert table.loc["m", "gain"] == pytest.approx(0.305)
+
+
+def test_a_run_that_never_beat_chance_is_kept_and_counted(runs):
+    found = [runs("m", {BASE: [0.7]})[0], runs("m", {BASE: [0.5, 0.5]}, validation=0.5)[1]]
+    summary = pd.DataFrame(Accuracies(by_cell(found)).summary_rows())
+    assert summary[["seeds", "one_class", "test_accuracy"]].to_numpy().tolist() == [[2, 1, 0.6]]
+    assert "In 1 of 2 runs no epoch beat chance" in one_class(summary)
+
+
+def test_a_method_that_diverged_once_is_not_averaged_over_its_other_runs(runs):
+    found = runs("m", {BASE: [0.9]}) + runs("n", {BASE: [0.6]})
+    broken = replace(found[0].record, runs=[], diverged=[Divergence(*BASE, "diverged")])
+    assert list(by_cell(found, [broken])) == [("n", BASE)]
+
+
+def test_the_interval_of_an_auc_covers_its_true_value():
+    generator, y = np.random.default_rng(0), np.repeat([0, 1], [200, 40])
+    covered = 0
+    for _ in range(300):
+        scores = generator.normal(y).round(2)
+        found = with_test_rows(np.tile(auc_by_row(scores, y), (2, 1)), y, np.arange(len(y)))
+        covered += found.low <= stats.norm.cdf(0.5**0.5) <= found.high
+    assert found.mean == pytest.approx(roc_auc_score(y, scores))
+    assert 0.92 <= covered / 300 <= 0.99

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from shiftproof.data.__main__ import prepare
+from shiftproof.data.prepare import prepare
 from shiftproof.data.own.holdout import linked
 from shiftproof.data.source import Source
 from shiftproof.errors import InputError
@@ -41,9 +41,9 @@ def load(tmp_path):
 
 def test_the_rarer_class_is_the_minority_and_the_split_is_stratified(load, frame):
     data = load(frame)
-    assert (data.about["minority"], data.about["prevalence"]) == ("fraud", 1 / 8)
+    assert (data.about.minority, data.about.prevalence) == ("fraud", 1 / 8)
     assert np.bincount(data.y[data.test]).tolist() == [70, 10]
-    assert any("customer_id" in note and "identifier" in note for note in data.about["notes"])
+    assert any("customer_id" in note and "identifier" in note for note in data.about.notes)
 
 
 def test_scaling_is_fitted_on_training_rows_only(load, frame):
@@ -71,14 +71,14 @@ def test_an_entity_stays_on_one_side(load, frame):
 def test_later_copies_of_training_rows_are_left_out_and_counted(load, frame):
     data = load(pd.concat([frame, frame[:7].assign(day=pd.Timestamp("2021-01-01"))]), time="day")
     assert len(data.y) == ROWS
-    assert "7 test rows linked to training rows are left out." in data.about["notes"]
+    assert "7 test rows linked to training rows are left out." in data.about.notes
 
 
 def test_groups_are_balanced_in_place_of_classes(load, frame):
     data = load(frame, group="site", minority_group="EAST")
     assert (data.group == (frame["site"] == "east")).all()
     assert (data.y == (frame["outcome"] == "fraud")).all()
-    assert (data.about["majority"], data.about["minority"]) == ("site: not east", "site: east")
+    assert (data.about.majority, data.about.minority) == ("site: not east", "site: east")
 
 
 def test_a_file_saved_another_way_gives_the_same_data(load, frame, tmp_path):
@@ -131,7 +131,7 @@ def test_an_image_folder(tmp_path):
     (tmp_path / "ok" / ".DS_Store").write_text("hidden")
     assert source.identity() == before
     data = prepare(source)
-    assert (data.x.shape, data.about["minority"]) == ((30, 8, 8, 3), "50%_a&b")
+    assert (data.x.shape, data.about.minority) == ((30, 8, 8, 3), "50%_a&b")
     assert data.mean == pytest.approx(data.x[~data.test].mean((0, 1, 2)))
     assert data.std == pytest.approx(data.x[~data.test].std((0, 1, 2)))
     (tmp_path / "ok" / "torn.png").write_text("no image")
@@ -141,7 +141,7 @@ def test_an_image_folder(tmp_path):
 
 def test_folders_named_train_and_test_are_a_split_and_not_classes(tmp_path):
     data = prepare(write_images(tmp_path, {"train/a": 9, "train/b": 6, "test/a": 3, "test/b": 2}))
-    assert (data.available, data.test.sum(), data.about["minority"]) == ((9, 6), 5, "b")
+    assert (data.available, data.test.sum(), data.about.minority) == ((9, 6), 5, "b")
 
 
 def test_an_empty_class_folder_is_an_error(tmp_path):
@@ -156,7 +156,7 @@ def test_arrays(tmp_path, shape, stored):
     x, y = np.random.default_rng(0).normal(size=(60, *shape)), np.tile([-1, 1, 1], 20)
     np.savez(tmp_path / "a.npz", X=x, y=y, test=np.arange(60) >= 45)
     data = prepare(Source("own_arrays", str(tmp_path / "a.npz")))
-    assert (data.x.shape[1:], data.available, data.about["minority"]) == (stored, (30, 15), "-1")
+    assert (data.x.shape[1:], data.available, data.about.minority) == (stored, (30, 15), "-1")
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 import re
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from scipy import stats
 
 from shiftproof.analysis import rate_checks
 from shiftproof.errors import InputError
-from shiftproof.minimax import __main__ as command
 from shiftproof.minimax import gaussians
+from shiftproof.minimax import tables as command
 from shiftproof.minimax.distributions import label_family
 from shiftproof.minimax.exact import exact_risk
 from shiftproof.minimax.gaussians import CENTRES, balanced_error
@@ -26,17 +26,11 @@ ROOT = Path(__file__).parents[2]
 def tables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rates")
     names = ["rates", "slopes", "rate_checks", "rate_bounds", "gaussian_points", "gaussian_lines"]
-    paths = [str(folder / f"{name}.csv") for name in names]
-    effort = ["--max-minority=10000", "--runs=200", "--knn-max-minority=10000"]
-    with pytest.MonkeyPatch.context() as patch:
-        for module, arguments in (
-            (command, paths[:2] + effort),
-            (rate_checks, paths[:4]),
-            (gaussians, paths[4:]),
-        ):
-            patch.setattr(sys, "argv", ["", *arguments])
-            module.main()
-    return read_tables(map(Path, paths))
+    paths = [folder / f"{name}.csv" for name in names]
+    command.main(*paths[:2], max_minority=10_000, runs=200, knn_max_minority=10_000)
+    rate_checks.main(*paths[:4])
+    gaussians.main(*paths[4:])
+    return read_tables(paths)
 
 
 def test_a_short_sweep_passes_the_checks_that_apply(tables):
@@ -71,9 +65,25 @@ def test_one_bin_for_each_hat_ignores_the_data(tables):
 
 
 def test_the_gaussian_error_is_that_of_fresh_points():
-    line = np.array([-0.6, 0.8, 1.5])
+    line = np.array([0.8, -0.6, 1.5])
     scores = np.random.default_rng(0).normal(CENTRES, size=(200_000, 2, 2)) @ line[:2] + line[2]
     assert (scores * [1, -1] < 0).mean() == pytest.approx(balanced_error(line), abs=1e-3)
+
+
+def test_the_line_is_that_of_two_logits_under_torchs_gradient_descent():
+    points, labels = gaussians.draw_points(0), gaussians.LABELS
+    model = torch.nn.Linear(2, 2, dtype=torch.float64)
+    for parameter in model.parameters():
+        torch.nn.init.zeros_(parameter)
+    optimiser = torch.optim.SGD(model.parameters(), lr=0.5)
+    for _ in range(200):
+        optimiser.zero_grad()
+        logits = model(torch.tensor(points))
+        torch.nn.functional.cross_entropy(logits, torch.tensor(labels > 0).long()).backward()
+        optimiser.step()
+    line = np.diff(torch.column_stack([model.weight, model.bias]).detach().numpy(), axis=0)
+    found = gaussians.fit_lines(points[None], labels, steps=200)
+    assert found == pytest.approx(line / np.linalg.norm(line[0, :2]))
 
 
 def test_undersampling_removes_the_offset_between_gaussians(tables):

@@ -7,10 +7,10 @@ import pytest
 from shiftproof.errors import CheckError
 from shiftproof.report.figures import tds_bounds, undecided
 from shiftproof.report.sections import tds
-from shiftproof.tds.__main__ import check_violations
-from shiftproof.tds.studies import STUDIES
+from shiftproof.tds.studies import SHIFTS, STUDIES
 from shiftproof.tds.trials import comparison, regions
 from shiftproof.tds.trials import outcomes as trials
+from shiftproof.tds.trials.tables import check_violations
 
 ROOT = Path(__file__).parents[2]
 
@@ -59,6 +59,14 @@ def test_a_certified_bound_that_fails_too_often_stops_the_build():
     check_violations([row | {"violations": 12}, row | {"violations": 200, "certified": False}])
     with pytest.raises(CheckError, match="30 of 200"):
         check_violations([row | {"violations": 30}])
+
+
+@pytest.mark.parametrize(("each", "wrong"), [(2, 2), (10, 2)])
+def test_a_learners_scenarios_are_pooled_so_that_few_trials_can_fail(each, wrong):
+    row = {"learner": "a", "trials": each, "delta": 0.05, "certified": True, "violations": wrong}
+    check_violations([row | {"scenario": name, "learner": name} for name in SHIFTS])
+    with pytest.raises(CheckError, match=f"{8 * wrong} of {8 * each} trials under all scenarios"):
+        check_violations([row | {"scenario": name} for name in SHIFTS])
 
 
 def test_the_manual_prints_what_it_says(capsys):

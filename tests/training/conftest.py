@@ -7,5 +7,4 @@ from shiftproof.training.tensors import Tensors
 
 @pytest.fixture(scope="session")
 def data():
-    torch.set_num_threads(1)
     return Tensors(noise_images(50, 25, 8), torch.device("cpu"))

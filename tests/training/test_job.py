@@ -1,22 +1,21 @@
-import json
 import signal
 import subprocess
 import sys
-import tarfile
 import time
 from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
 from shiftproof.errors import CheckError, InputError
-from shiftproof.training import job, offline
+from shiftproof.training import job
 from shiftproof.training.job import train_job
-from shiftproof.training.metrics import measure
-from shiftproof.training.record import read_record, scores_file
+from shiftproof.training.metrics import best_threshold, measure
+from shiftproof.training.record import Record, read_record, score_files
 from shiftproof.training.selftest import PLAN, SIZE
 
 DROPOUT = """
@@ -35,7 +34,7 @@ def content(record):
     found = read_record(record)
     for run in found["runs"]:
         del run["seconds"], run["cpu_seconds"]
-    return found["runs"], scores_file(record).read_bytes()
+    return found["runs"], [file.read_bytes() for file in score_files(record)]
 
 
 @pytest.fixture
@@ -57,9 +56,11 @@ def test_a_stopped_job_ends_with_the_record_of_an_unbroken_one(data, tmp_path, o
     assert not list(tmp_path.glob("*.checkpoints"))
 
 
-def test_interleaved_runs_equal_single_runs_bitwise(data, tmp_path):
-    train_job(PLAN, data, tmp_path / "single.json")
-    train_job(PLAN, data, tmp_path / "together.json", side_by_side=3)
+@pytest.mark.parametrize("dropout", [False, True])
+def test_interleaved_runs_equal_single_runs_bitwise(data, tmp_path, own, dropout):
+    plan = replace(PLAN, network=f"{own}:net" if dropout else None)
+    train_job(plan, data, tmp_path / "single.json")
+    train_job(plan, data, tmp_path / "together.json", side_by_side=3)
     assert content(tmp_path / "single.json") == content(tmp_path / "together.json")
 
 
@@ -67,10 +68,10 @@ def test_a_killed_job_resumes(data, tmp_path, capsys):
     plan = replace(PLAN, epochs=25, sizes=[SIZE])
     data.prepared.save(tmp_path / "data.npz")
     program = (
-        "from shiftproof.training import job, __main__ as m; job.CHECKPOINT_SECONDS = 0; m.main()"
+        "from pathlib import Path; from shiftproof.training import job; job.CHECKPOINT_SECONDS = 0;"
+        f"job.main({asdict(plan)}, Path('data.npz'), Path('killed.json'), 'cpu')"
     )
-    arguments = json.dumps(asdict(plan)), "data.npz", "killed.json", "--device=cpu"
-    with subprocess.Popen([sys.executable, "-c", program, *arguments], cwd=tmp_path) as process:
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path) as process:
         while process.poll() is None and not list(tmp_path.glob("*.checkpoints/[0-9]*.pt")):
             time.sleep(0.002)
         process.send_signal(signal.SIGKILL)
@@ -98,6 +99,65 @@ def test_a_diverged_run_is_an_error_that_names_it(data, tmp_path, rate, clip):
     assert not (tmp_path / "record.json").exists()
 
 
+def test_a_job_that_may_diverge_records_it(data, tmp_path):
+    plan = replace(PLAN, learning_rate=1e4, clip_norm=None)
+    assert train_job(plan, data, tmp_path / "record.json", may_diverge=True)
+    record = Record.load(tmp_path / "record.json")
+    assert record.runs == []
+    assert [(each.n_majority, each.n_minority) for each in record.diverged] == PLAN.sizes
+
+
+def test_only_the_papers_methods_on_cifar_must_converge(data):
+    cifar = replace(data.prepared, about=replace(data.prepared.about, name="CIFAR-10"))
+    assert not job.is_optional(PLAN, cifar)
+    assert job.is_optional(replace(PLAN, method="focal"), cifar)
+    assert job.is_optional(PLAN, data.prepared)
+
+
+def test_training_leaves_the_callers_process_as_it_was(data, tmp_path, own):
+    def state():
+        flags = torch.get_num_threads(), torch.backends.cudnn.benchmark
+        ours = [name for name in sys.modules if name.startswith("users_file")]
+        return flags, torch.get_rng_state().tolist(), list(sys.meta_path), list(sys.path), ours
+
+    train_job(PLAN, data, tmp_path / "first.json")  # torch sets itself up at its first use
+    torch.manual_seed(7)
+    before = state()
+    train_job(replace(PLAN, network=f"{own}:net"), data, tmp_path / "record.json")
+    assert state() == before
+
+
+def test_batch_normalisation_survives_a_last_batch_of_one_row(data, tmp_path, own):
+    plan = replace(PLAN, sizes=[(30, 11)], network=f"{own}:net")  # 33 training rows
+    assert train_job(plan, data, tmp_path / "record.json")
+
+
+@pytest.mark.parametrize("keep", [0, 0.5])
+def test_a_damaged_checkpoint_is_named_and_its_run_starts_again(data, tmp_path, capsys, keep):
+    plan = replace(PLAN, sizes=[SIZE])
+    train_job(plan, data, tmp_path / "whole.json")
+    train_job(plan, data, tmp_path / "parts.json", deadline=0)
+    (checkpoint,) = tmp_path.glob("*.checkpoints/*.pt")
+    checkpoint.write_bytes(checkpoint.read_bytes()[: int(keep * checkpoint.stat().st_size)])
+    assert train_job(plan, data, tmp_path / "parts.json")
+    assert capsys.readouterr().out == f"{checkpoint} is damaged, so its run starts again\n"
+    assert content(tmp_path / "parts.json") == content(tmp_path / "whole.json")
+
+
+def test_a_run_never_mixes_two_versions_of_a_helper(data, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from helper import SIGN\n"
+        "def loss(logits, batch):\n    return SIGN * logits.log_softmax(1)[:, 0].mean()\n"
+    )
+    plan = replace(PLAN, sizes=[SIZE], method=f"{tmp_path}/mine.py:loss")
+    (tmp_path / "helper.py").write_text("SIGN = +1")
+    train_job(plan, data, tmp_path / "repaired.json", deadline=0)
+    (tmp_path / "helper.py").write_text("SIGN = -1")
+    train_job(plan, data, tmp_path / "repaired.json")
+    train_job(plan, data, tmp_path / "fresh.json")
+    assert content(tmp_path / "repaired.json") == content(tmp_path / "fresh.json")
+
+
 def test_faults_in_a_users_functions_are_named(data, tmp_path, own):
     with pytest.raises(InputError, match="three must give two logits"):
         train_job(replace(PLAN, network=f"{own}:three"), data, tmp_path / "record.json")
@@ -105,36 +165,16 @@ def test_faults_in_a_users_functions_are_named(data, tmp_path, own):
         train_job(replace(PLAN, method=f"{own}:per_row"), data, tmp_path / "record.json")
 
 
-def test_offline_training_goes_on_and_exports(data, tmp_path, monkeypatch, capsys):
-    plans = [replace(PLAN, seed=seed, sizes=[SIZE]) for seed in (0, 1)]
-    data.prepared.save(tmp_path / "data.npz")
-    bundle = {"commit": "abc", "data": "data.npz", "jobs": list(map(asdict, plans))}
-    (tmp_path / "plan.json").write_text(json.dumps(bundle))
-    monkeypatch.chdir(tmp_path)
-    for finished, options in enumerate([["--minutes=0"], ["--seeds=1"], ["--export=out.tar.gz"]]):
-        monkeypatch.setattr(sys, "argv", ["offline", "plan.json", *options])
-        offline.main()
-        assert f"{finished} of 2 jobs" in capsys.readouterr().out
-    with tarfile.open("out.tar.gz") as archive:
-        names = {f"records/{plan.name}.{kind}" for plan in plans for kind in ("json", "npy")}
-        assert set(archive.getnames()) == names
-
-
-def test_training_needs_only_torch_and_numpy():
-    others = "pandas", "scipy", "sklearn", "snakemake", "pydantic", "torchvision", "matplotlib"
-    program = f"import sys; sys.modules.update(dict.fromkeys({others}));"
-    program += "import shiftproof.training.offline, shiftproof.training.selftest"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
-
-
 @settings(max_examples=30)
 @given(st.lists(st.integers(-3, 3), min_size=16, max_size=16), st.floats(0.01, 0.9))
 def test_metrics_agree_with_scikit_learn(data, scores, prevalence):
     scores, y = np.array(scores), data.prepared.y[data.prepared.test]
-    found = measure(scores, replace(data.prepared, about={"prevalence": prevalence}))
+    about = replace(data.prepared.about, prevalence=prevalence)
+    found = asdict(measure(scores, replace(data.prepared, about=about), 1.5))
     weighted = {"sample_weight": np.where(y, prevalence, 1 - prevalence)}
     expected = {
         "test_accuracy": metrics.balanced_accuracy_score(y, scores > 0),
+        "tuned_accuracy": metrics.balanced_accuracy_score(y, scores > 1.5),
         "minority_accuracy": metrics.recall_score(y, scores > 0),
         "test_auc": metrics.roc_auc_score(y, scores),
         "average_precision": metrics.average_precision_score(y, scores, **weighted),
@@ -144,14 +184,33 @@ def test_metrics_agree_with_scikit_learn(data, scores, prevalence):
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.integers(-4, 4), st.integers(0, 1), st.integers(0, 1)), max_size=12))
+def test_the_tuned_threshold_is_the_best_by_brute_force(rows):
+    scores, y, group = np.array([(-4, 0, 0), (4, 1, 1), *rows]).T
+
+    def accuracy(cut):
+        right = (scores > cut) == y
+        return right[group == 0].mean() + right[group == 1].mean()
+
+    best = max(map(accuracy, np.arange(-3.5, 4)))
+    assert accuracy(best_threshold(scores, y, group)) == pytest.approx(best)
+
+
+def test_the_threshold_comes_from_the_kept_validation_scores(data, tmp_path):
+    train_job(PLAN, data, tmp_path / "record.json")
+    prepared = data.prepared
+    with np.load(score_files(tmp_path / "record.json")[1]) as kept:
+        for position, run in enumerate(Record.load(tmp_path / "record.json").runs):
+            rows, scores = kept[f"rows_{position}"], kept[f"scores_{position}"]
+            y = prepared.y[rows]
+            assert not prepared.test[rows].any()
+            found = metrics.balanced_accuracy_score(y, scores > 0)
+            assert found == pytest.approx(run.validation_accuracy, abs=1e-6)
+            assert run.tuned_threshold == best_threshold(scores, y, y)
+
+
 def test_a_record_of_an_unknown_format_is_refused(tmp_path):
     (tmp_path / "later.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="format 99"):
         read_record(tmp_path / "later.json")
-
-
-def test_the_manuals_example_runs(root, cifar, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec((root / "docs/python.md").read_text().split("```python")[1].split("```")[0], names)
-    assert len(names["run"]["curve"]["validation_accuracy"]) == 2

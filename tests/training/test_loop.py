@@ -9,18 +9,28 @@ from sklearn.metrics import balanced_accuracy_score
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from shiftproof.errors import InputError
+from shiftproof.keys.code import Code
 from shiftproof.training import benchmark, selftest
-from shiftproof.training.devices import claim_device, claim_gpu
-from shiftproof.training.lanes import CudaLane, Lane
+from shiftproof.training.lanes import WARM_UP_STEPS, CudaLane, Lane
 from shiftproof.training.networks import build_network
+from shiftproof.training.precision import has_fast_bf16
+from shiftproof.training.registry import built_in
 from shiftproof.training.run import Run
-from shiftproof.training.selftest import METHODS, PLAN, SIZE, matches_plain_loop
+from shiftproof.training.selftest import PLAN, SIZE, matches_plain_loop
 from shiftproof.training.tensors import Tensors
 from shiftproof.training.winograd import Convolution, Winograd
 
+METHODS = built_in()
+
 
 def test_the_self_test_passes(data):
-    assert len(list(selftest.checks(data))) == len(METHODS) + 3
+    passed = list(selftest.checks(data))
+    assert len(passed) == len(METHODS) + 4 + has_fast_bf16(data.device)
+
+
+def test_the_self_test_notices_other_training(data):
+    with pytest.raises(AssertionError, match="moves differ"):
+        selftest.assert_same_direction(data, replace(PLAN, momentum=0.5), PLAN)
 
 
 def test_the_full_network_matches_a_plain_loop(data):
@@ -134,8 +144,8 @@ class RecordedGraph:
                             old.data.copy_(new)
 
 
-@pytest.mark.parametrize("name", ["group_dro", "last_layer", "cvar_dro"])
-def test_captured_steps_replay_as_eager_ones(data, name, monkeypatch):
+@pytest.fixture
+def capturing_lane(data, monkeypatch):
     @contextmanager
     def capture(graph, **_):
         with Trace() as trace:
@@ -145,25 +155,44 @@ def test_captured_steps_replay_as_eager_ones(data, name, monkeypatch):
     monkeypatch.setattr(torch.cuda, "CUDAGraph", RecordedGraph)
     monkeypatch.setattr(torch.cuda, "graph", capture)
     monkeypatch.setattr(torch.cuda, "graph_pool_handle", lambda: None)
-    lane = type("Captured", (Lane,), {"compile": CudaLane.compile, "stream": None})(data.device)
-    eager, captured = start(data, method=name), start(data, lane, method=name)
+    return type("Captured", (Lane,), {"compile": CudaLane.compile, "stream": None})(data.device)
+
+
+@pytest.mark.parametrize("name", ["group_dro", "last_layer", "cvar_dro"])
+def test_captured_steps_replay_as_eager_ones(data, name, capturing_lane):
+    eager, captured = start(data, method=name), start(data, capturing_lane, method=name)
     list(eager.train())
     list(captured.train())
     torch.testing.assert_close(captured.state, eager.state, rtol=0, atol=0)
 
 
-def test_gpus_are_shared_out_evenly(monkeypatch, tmp_path):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    with claim_gpu(2) as first, claim_gpu(2) as second, claim_gpu(2) as third:
-        assert (first, second, third) == (0, 1, 0)
-    with claim_gpu(2) as again:
-        assert again == 0
+USERS_LOSSES = """
+import torch
+calls = []
+def counting(logits, batch):
+    calls.append(1)
+    return logits.square().mean()
+def opted_in(logits, batch):
+    return counting(logits, batch)
+def noisy(logits, batch):
+    return (logits * torch.rand(2)).square().mean()
+opted_in.capturable = noisy.capturable = True
+"""
 
 
-def test_a_job_that_asked_for_a_gpu_fails_without_one(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(InputError, match="asked for cuda"), claim_device("cuda"):
-        pass
+def test_a_users_loss_is_captured_only_if_it_opts_in(data, capturing_lane, tmp_path):
+    (tmp_path / "own.py").write_text(USERS_LOSSES)
+
+    def calls(name):
+        with Code(reference := f"{tmp_path}/own.py:{name}").pinned():
+            run = start(data, capturing_lane, method=reference, epochs=5)
+            steps = list(run.train()).count(False)
+            return len(run.method.function.__globals__["calls"]), steps
+
+    assert calls("counting") == (15, 15)
+    assert calls("opted_in") == (2 * (WARM_UP_STEPS + 1), 15)
+    with pytest.raises(InputError, match="draws random numbers"):
+        calls("noisy")
 
 
 def test_the_benchmark_counts_the_images_that_it_trains_on(data, monkeypatch):

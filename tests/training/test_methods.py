@@ -14,10 +14,11 @@ from shiftproof.errors import InputError
 from shiftproof.training.lanes import Lane
 from shiftproof.training.method import Batch
 from shiftproof.training.networks import last_layer
-from shiftproof.training.registry import build_method
+from shiftproof.training.registry import build_method, built_in
 from shiftproof.training.run import Run
-from shiftproof.training.selftest import METHODS, PLAN, SIZE
+from shiftproof.training.selftest import PLAN, SIZE
 
+METHODS = built_in()
 COUNTS = np.array([2000.0, 400.0])
 WEIGHTS = np.array([1, 5]) / (10 / 6)
 PRIOR = COUNTS / COUNTS.sum()

@@ -12,6 +12,7 @@ from statistics import fmean
 
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 SMOKE = ["--config", "preset=smoke"]
 COLUMNS = {
@@ -21,6 +22,7 @@ COLUMNS = {
     "mc_stderr",
     "slopes": "setting estimator sweep slope low high",
     "claims": "id source statement evidence verdict",
+    "scorecard": "claim source published ours verdict",
     "tds": "learner scenario trials accepted violations mean_bound mean_error certified",
 }
 
@@ -48,9 +50,23 @@ def planned(project, snakemake):
 def edited(file, addition):
     text, times = file.read_bytes(), file.stat()
     file.write_bytes(text + addition)
-    yield
-    file.write_bytes(text)
-    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    try:
+        yield
+    finally:
+        file.write_bytes(text)
+        os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+@pytest.fixture
+def copy(project, tmp_path):
+    """For a test that changes the project. Its files have new times, as after `cp -r`."""
+    return shutil.copytree(project, tmp_path / "copy", copy_function=shutil.copy)
+
+
+@pytest.fixture
+def twin(project, tmp_path):
+    """The same, with the files' times."""
+    return shutil.copytree(project, tmp_path / "twin")
 
 
 def test_the_pdf_holds_this_runs_results(project, pdf_text):
@@ -83,17 +99,52 @@ def test_an_edited_loss_and_a_new_seed_train_only_their_own_runs(project, planne
 
 def test_a_changed_caption_or_figure_trains_nothing(project, planned):
     figure = project / "scripts/shiftproof/report/figures/hat.py"
-    with edited(project / "paper/experiment.tex", b"% A remark.\n"), edited(figure, b"\n"):
+    with edited(project / "paper/experiment.tex", b"% A remark.\n"), edited(figure, b"A = 1\n"):
         assert planned()[0] == {"figure": 1, "appendix": 1, "all": 1}
 
 
-def test_rebuilt_tables_figures_and_pdf_have_the_same_bytes(project, snakemake):
-    results = project / "results/smoke"
+def test_comments_and_plumbing_rerun_nothing(project, planned):
+    package = project / "scripts/shiftproof"
+    with (
+        edited(package / "errors.py", b"A = 1\n"),
+        edited(package / "training/run.py", b"# Why.\n"),
+    ):
+        assert planned() == ({}, [])
+
+
+def test_the_scorecard_is_the_first_page(project):
+    first = " ".join(
+        PdfReader(project / "results/smoke/appendix.pdf").pages[0].extract_text().split()
+    )
+    card = pd.read_csv(project / "results/smoke/tables/scorecard.csv")
+    assert [
+        claim for claim in card["claim"] if claim.replace(" ", "") not in first.replace(" ", "")
+    ] == []
+    assert first.count("not reproduced") == 1 + (card["verdict"] == "not reproduced").sum()
+
+
+def test_prose_describes_only_what_ran(twin, snakemake, pdf_text, root):
+    def experiment():
+        text = pdf_text(twin / "results/smoke/appendix.pdf")
+        return text[
+            text.index("The task is to tell cats") : text.index("The rest of this appendix")
+        ]
+
+    described = "unpadded", "tilted loss", "vector-scaling", "resampling method"
+    assert [words for words in described if words not in experiment()] == []
+    network = f"network={root}/examples/my_methods.py:one_hidden_layer"
+    snakemake(twin, *SMOKE, "methods=iw_ce", "baselines=[]", "seeds=1", "steps=0,0,0", network)
+    assert [words for words in described if words in experiment()] == []
+    assert "one_hidden_layer makes it" in experiment()
+
+
+def test_rebuilt_tables_figures_and_pdf_have_the_same_bytes(twin, snakemake):
+    results = twin / "results/smoke"
     names = "appendix.pdf", "tables/gains.csv", "figures/accuracy.pdf", "figures/accuracy.png"
     before = [(results / name).read_bytes() for name in names]
     for name in names:
         (results / name).unlink()
-    assert "rule train" not in snakemake(project, *SMOKE)
+    assert "rule train" not in snakemake(twin, *SMOKE)
     assert [(results / name).read_bytes() for name in names] == before
 
 
@@ -107,9 +158,13 @@ def test_the_arxiv_tarball_compiles_alone(project, tmp_path, pdf_text):
     assert "Krizhevsky" in pdf_text(tmp_path / "appendix.pdf")
 
 
-def test_the_html_report_has_captions(project, snakemake):
+def test_the_html_report_has_captions_and_every_table(project, snakemake):
     snakemake(project, "--report", "report.html", *SMOKE)
-    assert "Learning curves at the base size" in (project / "report.html").read_text()
+    report = (project / "report.html").read_text()
+    assert "Learning curves at the base size" in report
+    assert [
+        file.name for file in project.glob("results/smoke/tables/*") if file.name not in report
+    ] == []
 
 
 def test_lint_is_clean(project, snakemake):
@@ -136,13 +191,21 @@ def test_missing_tex_is_reported_before_training(project, snakemake, tmp_path):
     assert "rule train" not in output
 
 
-def test_touching_retrains_nothing_and_lost_metadata_is_safe(project, snakemake, planned):
-    copy = shutil.copytree(project, project.with_name("copy"), copy_function=shutil.copy)
+def test_touching_retrains_nothing(copy, snakemake):
     next(copy.glob("results/smoke/data/*.npz")).touch()
     assert "rule train" not in snakemake(copy, "--dry-run", *SMOKE)
 
-    shutil.rmtree(project / ".snakemake")
-    snakemake(project, "results/smoke/tables/runs.csv", *SMOKE, "seeds=1")
-    assert set(pd.read_csv(project / "results/smoke/tables/runs.csv")["seed"]) == {0}
-    rules, trained = planned("sweep_runs=300", "tds_trials=3")
-    assert (rules["summary"], rules["rates"], rules["tds"], trained) == (1, 1, 1, [])
+
+def test_without_snakemakes_metadata_the_receipts_decide(twin, snakemake):
+    shutil.rmtree(twin / ".snakemake")
+    assert "Nothing to be done" in snakemake(twin, *SMOKE)
+    output = snakemake(twin, "--dry-run", *SMOKE, "sweep_runs=300", "tds_trials=3")
+    rules = set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+    assert {"summary", "rates", "tds", "appendix"} <= rules
+    assert not {"train", "claims"} & rules
+
+
+@pytest.mark.parametrize("name", ["appendix.pdf", "tables/claims.csv", "figures/rates.pdf"])
+def test_an_output_that_was_replaced_is_made_again(project, planned, name):
+    with edited(project / "results/smoke" / name, b"\n"):
+        assert planned()[0]["appendix"] == 1

@@ -29,7 +29,10 @@ def results(tmp_path_factory, root):
     frame.to_csv(folder / "shuffled labels.csv", sep=";", decimal=",")
     mine = root / "examples/my_methods.py"
     settings = ["preset=smoke", "dataset=shuffled labels.csv", "label=It's $(id)"]
-    settings += [f"methods={mine}:weighted_hinge", f"network={mine}:one_hidden_layer"]
+    (folder / "wild.py").write_text(
+        "def wild(logits, batch):\n    return logits.sum() * 1e38 * 1e38"
+    )
+    settings += [f"methods={mine}:weighted_hinge,wild.py:wild", f"network={mine}:one_hidden_layer"]
     program = "from shiftproof.cli.main import main; main()"
     environment = os.environ | {"PYTHONPATH": str(folder / "site")}
     python("-c", program, "run", "--cores=2", "--config", *settings, cwd=folder, env=environment)
@@ -56,11 +59,18 @@ def test_the_users_loss_stands_beside_the_baselines(results):
     methods = pd.read_csv(results / "tables/methods.csv", index_col="method")["description"]
     assert list(methods.index) == [
         "weighted_hinge",
+        "wild",
         "undersample",
         "logistic_regression",
         "gradient_boosting",
     ]
     assert methods["weighted_hinge"] == "Importance-weighted hinge loss."
+
+
+def test_a_loss_that_diverges_is_reported_and_left_out(results, pdf_text):
+    assert "wild diverged in 8 of its runs" in pdf_text(results / "appendix.pdf")
+    assert set(pd.read_csv(results / "tables/diverged.csv")["method"]) == {"wild"}
+    assert "wild" not in set(pd.read_csv(results / "tables/summary.csv")["method"])
 
 
 def test_the_manual_shows_the_example_that_ran(root):

@@ -1,11 +1,16 @@
 import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 import yaml
+from snakemake.cli import parse_config
 
+from shiftproof.analysis.published import PUBLISHED_OPTIONS
 from shiftproof.errors import InputError
-from shiftproof.workflow.settings import Settings, load_settings
+from shiftproof.training.registry import build_method
+from shiftproof.workflow.as_typed import as_typed
+from shiftproof.workflow.settings import NAMES, load_settings
 from shiftproof.workflow.study import Study
 
 
@@ -22,12 +27,21 @@ def test_the_paper_preset_is_the_published_protocol(study, root):
     assert set(runs) == set(published.iloc[:, :3].itertuples(index=False, name=None))
     plan = next(plan for plan in paper.jobs.values() if plan.method == "iw_vs")
     assert (plan.epochs, plan.learning_rate, plan.momentum, plan.width) == (400, 0.001, 0.9, 64)
-    assert plan.options == {"temperature": 3, "exponent": 0.3}
+    for method, options in PUBLISHED_OPTIONS.items():
+        assert build_method(replace(plan, method=method)).options() == options
+
+
+def test_the_grid_is_the_published_sizes_with_the_quick_network(study):
+    grid, paper, quick = (study(preset=name) for name in ("grid", "paper", "quick"))
+    assert [(p.method, p.seed, p.sizes) for p in grid.jobs.values()] == [
+        (p.method, p.seed, p.sizes) for p in paper.jobs.values()
+    ]
+    assert grid.settings.protocol == quick.settings.protocol
 
 
 def test_every_setting_is_in_the_manual(root):
     manual = (root / "docs/configuration.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
+    assert [name for name in sorted(NAMES) if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -49,7 +63,16 @@ def test_every_setting_is_in_the_manual(root):
         ({"label": "y"}, "label does not apply"),
         ({"dataset": "absent.csv"}, "no file or folder 'absent.csv'"),
         ({"network": "absent.py:net"}, "no file 'absent.py'"),
+        ({"network": "resnet"}, "must be FILE.py:FUNCTION"),
+        ({"methods": "cvar_dro", "options": {"cvar_dro": {"share": 1.5}}}, "share must be above"),
+        ({"methods": "mine.py:tilted"}, "two methods are named 'tilted'"),
+        ({"protocol": {}}, "no setting 'protocol'"),
         ({"preset": "smoke", "records": "archive"}, "no records of 'smoke'"),
+        ({"records": "archive", "epochs": 3}, "trained with epochs=16, not 3"),
+        ({"records": "archive", "options": {"tilted": {"tilt": 1}}}, "with tilt=2.0, not 1.0"),
+        ({"records": "archive", "methods": "focal"}, "no runs of the method 'focal'"),
+        ({"records": "archive", "seeds": [7]}, "no runs of these methods and seeds"),
+        ({"records": "archive", "precision": "bf16"}, "leave out device and precision"),
     ],
 )
 def test_bad_settings_get_one_line(study, given, message):
@@ -61,6 +84,26 @@ def test_bad_settings_get_one_line(study, given, message):
 def test_values_typed_on_the_command_line_give_the_same_jobs(study):
     typed = study(learning_rate="2e-2", seeds=["0", "1", "2"], batch_size="null", minority="DOG")
     assert typed.jobs.keys() == study(seeds="3").jobs.keys() == study().jobs.keys()
+
+
+def test_typing_an_options_default_retrains_nothing(study):
+    assert study(options={"iw_vs": {"temperature": "6 / 2"}}).jobs.keys() == study().jobs.keys()
+
+
+def test_the_archive_gives_the_methods_and_seeds_that_are_asked_for(study):
+    records = study(records="archive", methods="iw_vs", baselines=[], seeds=2).records
+    assert [record.name[:7] for record in records] == ["iw_vs-0", "iw_vs-1"]
+
+
+@pytest.mark.parametrize("typed", ["1_2", "01", "1e3", "1.10", "true", "no", "12"])
+def test_a_name_is_taken_as_it_was_typed(typed, tmp_path):
+    arguments = [f"minority={typed}", "seeds=3"]
+    found = as_typed(parse_config(arguments), [], arguments)
+    assert found == {"minority": typed, "seeds": 3}
+    file = tmp_path / "mine.yaml"
+    file.write_text(f"label: {typed}\ndrop: [{typed}, a]\ngroup: null\n")
+    found = as_typed(yaml.safe_load(file.read_text()), [file], [])
+    assert found == {"label": typed, "drop": [typed, "a"], "group": None}
 
 
 def test_an_oversized_file_is_refused_before_it_is_read(study, tmp_path):

@@ -97,5 +97,5 @@ def protocol_rows(points: Mapping[Cell, float], cells: Cells) -> Iterator[Row]:
         ("Base size", "{} + {}".format(*paper.base), "{} + {}".format(*build.base), False),
         ("Number of seeds", str(SEEDS), str(max(map(len, cells.values()))), False),
     ]
-    for setting, published, value, trains in rows:
-        yield {"setting": setting, "published": published, "ours": value, "trains": trains}
+    for setting, in_paper, in_build, trains in rows:
+        yield {"setting": setting, "published": in_paper, "ours": in_build, "trains": trains}

@@ -1,6 +1,7 @@
 """Follow imports from file to file, without running any."""
 
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
@@ -25,9 +26,7 @@ PLUMBING = (
 
 def is_installed(path: Path) -> bool:
     """Whether it belongs to Python or to an installed library. An editable install does not."""
-    in_python = any(
-        path.is_relative_to(Path(home, "lib")) for home in (sys.prefix, sys.base_prefix)
-    )
+    in_python = path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
     return in_python or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
@@ -36,7 +35,9 @@ def _on_the_path(top: str) -> Iterator[Path]:
     with suppress(ImportError, ValueError):
         if spec := find_spec(top):
             places = map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
-            yield from (place.parent for place in places if not is_installed(place))
+            yield from (
+                place.parent for place in map(Path.resolve, places) if not is_installed(place)
+            )
 
 
 def locate(name: str, folders: Sequence[Path] = ()) -> Module | None:

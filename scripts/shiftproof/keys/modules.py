@@ -82,7 +82,7 @@ class _Finder:
     def __init__(self, modules: Mapping[str, Module]) -> None:
         self.modules = modules
         parents = {name[:end] for name in modules for end, c in enumerate(name) if c == "."}
-        self.plain_folders = parents - modules.keys() - set(filter(is_ours, parents))
+        self.plain_folders = {name for name in parents - modules.keys() if not is_ours(name)}
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: object = None

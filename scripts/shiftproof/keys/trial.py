@@ -4,6 +4,7 @@ import json
 import runpy
 import sys
 from pathlib import Path
+from types import ModuleType
 
 
 def main(file: str, source: str) -> None:
@@ -19,10 +20,8 @@ def main(file: str, source: str) -> None:
     try:
         runpy.run_path(file)
     finally:  # an error in the file is for its job to report
-        names = {
-            getattr(module, "__dict__", {}).get("__file__"): name
-            for name, module in list(sys.modules.items())
-        }
+        modules = [(name, m) for name, m in sys.modules.items() if type(m) is ModuleType]
+        names = {vars(module).get("__file__"): name for name, module in modules}
         paths = [path for path in ran if path.endswith(".py")]
         files = [(names.get(path) or f"ran_{Path(path).stem}", path) for path in paths]
         print("\n" + json.dumps([sys.path, files]))

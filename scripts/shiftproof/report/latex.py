@@ -15,6 +15,7 @@ SPECIAL = str.maketrans(
         "|": r"\textbar{}",
         '"': r"\textquotedbl{}",
         "`": r"\textasciigrave{}",
+        "−": r"\ensuremath{-}",
         "\n": " ",
         "\r": " ",
     }
@@ -47,10 +48,21 @@ def scientific(value: float, digits: int = 3) -> str:
     return rf"\ensuremath{{{factor}10^{{{int(exponent)}}}}}"
 
 
+def flag(condition: bool) -> str:
+    """For `\\ifresult`, which takes an empty result as false."""
+    return "yes" if condition else ""
+
+
 def listing(items: Iterable[str], conjunction: str = "and") -> str:
     """a, b and c."""
     *first, last = items
     return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def subheading(text: str, columns: int, *, first: bool = False) -> str:
+    """A row of `tabular` that names the rows below it."""
+    space = "" if first else r"\addlinespace"
+    return rf"{space}\multicolumn{{{columns}}}{{@{{}}l}}{{\emph{{{text}}}}} \\"
 
 
 def tabular(

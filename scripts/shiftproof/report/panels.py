@@ -9,12 +9,18 @@ from matplotlib.figure import Figure
 
 from shiftproof.report.facts import SERIES
 from shiftproof.report.style import BLACK, BLUE, GREEN, TEXT_WIDTH, VERMILION, canvas, plain
+from shiftproof.tables import MEASURES
 
 LOOKS: dict[str, dict[str, Any]] = {
     "base": {"color": BLACK, "marker": "D", "linestyle": "-", "label": "base"},
     "minority": {"color": BLUE, "marker": "o", "linestyle": "-", "label": SERIES["minority"]},
     "majority": {"color": VERMILION, "marker": "s", "linestyle": "--", "label": SERIES["majority"]},
     "both": {"color": GREEN, "marker": "^", "linestyle": ":", "label": SERIES["both"]},
+}
+BANDS = {
+    "test_accuracy": "Accuracy (%)",
+    "tuned_accuracy": "Tuned threshold (%)",
+    "test_auc": "AUC (%)",
 }
 COLUMNS = 4
 
@@ -34,9 +40,8 @@ def positions(summary: pd.DataFrame) -> tuple[pd.Series, str]:
     added = sizes.max() - sizes.min()
     if added["n_minority"] == 0 or 4 * added["n_minority"] >= added["n_majority"]:
         return sizes.sum(axis=1), "Sample size (training and validation)"
-    return (sizes / sizes.min()).max(
-        axis=1
-    ), "Rows of the kind that is added, as a multiple of the base"
+    multiples = (sizes / sizes.min()).max(axis=1)
+    return multiples, "Rows of the kind that is added, as a multiple of the base"
 
 
 def series_rows(summary: pd.DataFrame, method: str) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -45,6 +50,15 @@ def series_rows(summary: pd.DataFrame, method: str) -> Iterator[tuple[str, pd.Da
     rows = rows[rows["method"] == method]
     for series in [name for name in SERIES if name in set(rows["series"])] or ["base"]:
         yield series, rows[rows["series"].isin(["base", series])]
+
+
+def plot_series(axes: Axes, rows: pd.DataFrame, series: str, measure: str) -> None:
+    """With its interval, if the summary has one."""
+    look = LOOKS[series]
+    axes.plot(rows["position"], 100 * rows[measure], **look)
+    if (prefix := MEASURES[measure]) + "low" in rows:
+        low, high = 100 * rows[prefix + "low"], 100 * rows[prefix + "high"]
+        axes.fill_between(rows["position"], low, high, color=look["color"], alpha=0.13, lw=0)
 
 
 def grid(methods: Sequence[str], height: float, bands: int = 1) -> tuple[Figure, Any]:

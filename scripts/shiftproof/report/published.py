@@ -1,66 +1,56 @@
 """This build beside the published protocol and the published accuracies."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
-from shiftproof.report.facts import MISSING, percent, size
-from shiftproof.report.latex import code, escape, listing, number, tabular
-
-PROTOCOL = {
-    "width": ("Channels of the first layer", "64"),
-    "network": ("Other network", "none"),
-    "initialisation": ("Initialisation", "torch"),
-    "epochs": ("Epochs", "400"),
-    "batch_size": ("Batch size", "64"),
-    "learning_rate": ("Learning rate", "0.001"),
-    "momentum": ("Momentum", "0.9"),
-    "clip_norm": ("Gradient norm clipped at", "none"),
-    "sizes": ("Number of sizes", "13"),
-    "base": ("Base size", "2500 + 500"),
-    "seeds": ("Number of seeds", "5"),
-}
-"""From the source's Appendix D and its authors' repository."""
+from shiftproof.report.facts import estimate, gain, percent, size
+from shiftproof.report.latex import code, escape, number, tabular
 
 
-def protocol(settings: Mapping[str, str], summary: pd.DataFrame) -> dict[str, str]:
-    base = summary[summary["series"] == "base"].iloc[0]
-    ours = dict(settings) | {
-        "sizes": str(len(summary[["n_majority", "n_minority"]].drop_duplicates())),
-        "base": f"{base['n_majority']} + {base['n_minority']}",
-        "seeds": str(summary["seeds"].max()),
-    }
+def protocol(table: pd.DataFrame) -> dict[str, str]:
+    changed = table["published"] != table["ours"]
+    shown = table[changed | (table["published"] != "none")]
     rows = [
-        [title, value, escape(ours[name])]
-        for name, (title, value) in PROTOCOL.items()
-        if name != "network" or ours[name] != value
+        [escape(row.setting), escape(row.published), escape(row.ours)] for row in shown.itertuples()
     ]
-    changed = [title.lower() for name, (title, value) in PROTOCOL.items() if ours[name] != value]
     verdict = "follows the published protocol in every row of"
-    if changed:
-        verdict = f"differs from the published protocol in {len(changed)} of the rows of"
+    if changed.any():
+        verdict = f"differs from the published protocol in {changed.sum()} of the rows of"
     return {"protocol": tabular("lrr", ["", "Published", "This build"], rows), "differs": verdict}
 
 
 def comparison_table(rows: pd.DataFrame) -> str:
-    """Sizes by methods, each with the published value and ours."""
-    methods = list(dict.fromkeys(rows["method"]))
+    """A line for each published point that was run. A dagger counts runs that never beat chance."""
+    lines = [
+        [
+            code(row.method),
+            size(row.n_majority, row.n_minority),
+            f"{row.seeds}" + (rf"\,($\dagger${row.one_class:.0f})" if row.one_class else ""),
+            percent(row.published),
+            percent(row.test_accuracy),
+            estimate(row.difference, row.difference_low, row.difference_high, signed=True),
+        ]
+        for row in rows[rows["seeds"] > 0].itertuples()
+    ]
+    header = ["Method", "Cats + dogs", "Seeds", "Published", "Ours", "Difference"]
+    return tabular("lrlrrr", header, lines)
+
+
+def side_by_side(rows: pd.DataFrame) -> str:
+    """The sizes and methods that were run, each with the published value and ours."""
+    ran = rows[rows["seeds"] > 0]
+    methods = list(dict.fromkeys(ran["method"]))
     titles = "".join(rf" & \multicolumn{{2}}{{c}}{{{code(method)}}}" for method in methods)
     rules = "".join(rf"\cmidrule(l){{{2 * i + 2}-{2 * i + 3}}}" for i in range(len(methods)))
-    header = rf"{titles} \\ {rules} Cats + dogs" + " & paper & ours" * len(methods) + r" \\"
+    columns = " & ".join(["Cats + dogs", *("paper & ours" for _ in methods)])
     lines = []
-    for (majority, minority), points in rows.groupby(["n_majority", "n_minority"], sort=False):
+    for (majority, minority), points in ran.groupby(["n_majority", "n_minority"], sort=False):
         cells = [size(majority, minority)]
-        for point in points.itertuples():
-            spread = (
-                ""
-                if pd.isna(point.low)
-                else rf"\,$\pm$\,{percent(point.high - point.test_accuracy)}"
-            )
-            ours = percent(point.test_accuracy) + spread if point.seeds else MISSING
-            cells += [percent(point.published), ours]
+        for point in points.set_index("method").reindex(methods).itertuples():
+            half = percent(point.high - point.test_accuracy)
+            spread = "" if pd.isna(point.low) else rf"\,$\pm$\,{half}"
+            cells += [percent(point.published), percent(point.test_accuracy) + spread]
         lines.append(cells)
-    return tabular("l" + "rr" * len(methods), header, lines)
+    return tabular("l" + "rr" * len(methods), rf"{titles} \\ {rules} {columns} \\", lines)
 
 
 def agreement(rows: pd.DataFrame) -> str:
@@ -79,22 +69,25 @@ def agreement(rows: pd.DataFrame) -> str:
     return f"{text}; a single seed gives no interval."
 
 
-def comparison(table: pd.DataFrame) -> dict[str, str]:
-    build, archive = (table[table["origin"] == origin] for origin in ("build", "archive"))
-    recorded = archive[archive["seeds"] > 0]
-    history = "The archive holds no run of the published protocol."
-    if not recorded.empty:
-        commits = listing(map(code, sorted(set(recorded["commit"]))))
-        devices = listing(map(escape, sorted(set(recorded["device"]))))
-        history = (
-            f"The archive holds {recorded['seeds'].sum()} recorded runs of the published protocol, "
-            f"made at commit {commits} on {devices}. {agreement(archive)} No selected epoch is "
-            f"later than {number(recorded['best_epoch'].max())} of "
-            f"{number(recorded['epochs'].max())}."
+def findings(rows: pd.DataFrame, gains: pd.DataFrame) -> str:
+    """For each loss with an interval: its accuracy at the base size, and what more dogs did."""
+    base = rows[
+        (rows["n_majority"] == rows["n_majority"].min())
+        & (rows["n_minority"] == rows["n_minority"].min())
+    ]
+    more = {row.method: row for row in gains[gains["comparison"] == "minority"].itertuples()}
+    sentences = []
+    for row in base[base["seeds"] > 1].itertuples():
+        place = "within seed noise of"
+        if row.difference_low > 0 or row.difference_high < 0:
+            place = r"\emph{above}" if row.difference > 0 else r"\emph{below}"
+        sentences.append(
+            rf"Over {row.seeds} seeds, {code(row.method)} scores {percent(row.test_accuracy)}\% "
+            rf"at the base size, {place} the published {percent(row.published)}\%."
         )
-    return {
-        "published": comparison_table(build),
-        "agreement": agreement(build),
-        "recorded": comparison_table(archive),
-        "recorded-agreement": history,
-    }
+        if (dogs := more.get(row.method)) and dogs.seeds > 1:
+            sentences.append(
+                f"More dogs change it by {gain(dogs)} points in {dogs.seeds} seeds"
+                + (", which cannot be told from none." if dogs.verdict == "cannot tell" else ".")
+            )
+    return " ".join(sentences)

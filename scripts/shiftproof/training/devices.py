@@ -26,9 +26,7 @@ def cuda_fault() -> str | None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         if not torch.cuda.is_available():
-            if any(
-                "driver" in str(each.message) and "too old" in str(each.message) for each in caught
-            ):
+            if any("driver on your system is too old" in str(each.message) for each in caught):
                 return f"the NVIDIA driver is too old for torch {torch.__version__}; {OTHER_TORCH}"
             return None
         major, minor = torch.cuda.get_device_capability()

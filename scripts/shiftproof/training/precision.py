@@ -17,5 +17,6 @@ def precision_of(wanted: str, device: torch.device, *, images: bool) -> str:
         return "bf16"
     if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
         return "fp32"
-    rounded = [torch.backends.cuda.matmul, *([torch.backends.cudnn.conv] if images else [])]
-    return "tf32" if any(kind.fp32_precision == "tf32" for kind in rounded) else "fp32"
+    products = torch.backends.cuda.matmul.fp32_precision
+    convolutions = torch.backends.cudnn.conv.fp32_precision  # type: ignore[attr-defined]
+    return "tf32" if products == "tf32" or (images and convolutions == "tf32") else "fp32"

@@ -1,7 +1,7 @@
 """Run records: one JSON file for each job. A field that older records lack has a default."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -71,7 +71,7 @@ class RunResult(Metrics, Training):
     @classmethod
     def parse(cls, values: dict[str, Any]) -> Self:
         curve = values.get("curve")
-        return cls(**values | {"curve": curve and Curve(**curve)})
+        return replace(cls(**values), curve=Curve(**curve) if curve else None)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,14 @@ from shiftproof.training.tensors import Tensors
 NO_SCORE = -1.0
 
 
+def layout_of(plan: Plan, device: torch.device, *, images: bool) -> torch.memory_format:
+    """Channels last is the faster. But a user's network may call `view`, which needs the usual
+    layout, and on MPS pooling can abort the process without it (pytorch/pytorch#175190).
+    """
+    channels_last = images and not plan.network and device.type != "mps"
+    return torch.channels_last if channels_last else torch.contiguous_format
+
+
 class Run:
     """All that changes is in `state`, on the device, and changes in place.
 
@@ -40,10 +48,7 @@ class Run:
         self.sample = draw(prepared, size, plan.seed)
         self.batch_size = plan.resolved_batch_size(prepared)
         self.precision = precision_of(plan.precision, device, images=data.images)
-        # A user's network may call `view`, which needs the usual layout. On MPS, pooling in the
-        # other can abort the process (PyTorch issue 175190).
-        channels_last = data.images and not plan.network and device.type != "mps"
-        self.layout = torch.channels_last if channels_last else torch.contiguous_format
+        self.layout = layout_of(plan, device, images=data.images)
         self.method = build_method(plan).to(device)
         self.network = build_network(plan, data.shape)
         self.method.adapt(self.network)

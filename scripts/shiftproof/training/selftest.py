@@ -88,11 +88,10 @@ def assert_same_direction(data: Tensors, *plans: Plan) -> None:
         run = start(plan, data, lane_type(data.device)(data.device))
         with run.lane.active():
             list(run.train())
-            moves.append(
-                torch.cat([(p - first).flatten() for p, first in run.initial.items()]).cpu()
-            )
-    distance = float((moves[0] - moves[1]).detach().norm() / moves[1].detach().norm())
-    assert distance < 0.5, f"the weights' moves differ by {distance:.0%}"
+            moved = [(now.detach() - first).flatten() for now, first in run.initial.items()]
+            moves.append(torch.cat(moved).cpu())
+    distance = float((moves[0] - moves[1]).norm() / moves[1].norm())
+    assert distance < 0.2, f"the weights' moves differ by {distance:.0%}"
 
 
 def scores(data: Tensors, plan: Plan, *, stop: bool = False, together: int | None = None) -> Tensor:

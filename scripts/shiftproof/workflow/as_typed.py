@@ -1,4 +1,4 @@
-"""Names as the user typed them. Snakemake reads `1_2` as 12 and `01` as 1, and YAML `no` as false."""
+"""Names as they were typed. Snakemake reads `1_2` as 12 and `01` as 1, and YAML `no` as false."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -33,7 +33,7 @@ def as_typed(
         typed |= yaml.load(Path(file).read_bytes(), yaml.BaseLoader) or {}
     for argument in arguments:
         name, _, text = argument.partition("=")
-        typed[name] = config.get(name) if isinstance(config.get(name), list) else text.strip("'\"")
+        typed[name] = config[name] if isinstance(config.get(name), list) else text
     # Text is as it was typed, less its quotes, and an empty setting stays empty.
     read_otherwise = [n for n in NAMES if n in typed and not isinstance(config[n], str | None)]
     return dict(config) | {name: typed[name] for name in read_otherwise}

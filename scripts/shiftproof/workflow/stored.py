@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -30,9 +31,7 @@ class Trigger:
         """Its path, once it is newer than every result."""
         if not self.is_new:
             for file in self.results.rglob("*"):
-                if (
-                    file.exists() and file.stat().st_mtime > time.time()
-                ):  # from a clock that is fast
+                if file.exists() and file.stat().st_mtime > time.time():  # from a fast clock
                     file.touch()
             time.sleep(0.02)  # file times are coarser than the clock
             self.path.write_text(uuid.uuid4().hex)  # Snakemake overlooks a mere touch
@@ -59,9 +58,9 @@ def data_is_whole(data: Path) -> bool:
     return False
 
 
-def hold_the_place_of(data: Path, record: Path) -> None:
+def hold_the_place_of(data: Path, records: Iterable[Path]) -> None:
     """Snakemake reruns every job whose missing input it remakes, but not if an empty one stood."""
-    if not data.exists() and record.exists():
+    if not data.exists() and any(record.exists() for record in records):
         data.parent.mkdir(exist_ok=True)
         data.touch()
 

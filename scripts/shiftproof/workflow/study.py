@@ -9,6 +9,7 @@ from shiftproof.data.sizes import Wanted
 from shiftproof.errors import InputError, suggestion
 from shiftproof.keys.code import Code
 from shiftproof.keys.digests import key_of
+from shiftproof.keys.functions import UsersFunction
 from shiftproof.training.plan import Plan
 from shiftproof.training.registry import (
     PAPER_METHODS,
@@ -77,6 +78,8 @@ class Study:
     def plans(self) -> list[Plan]:
         settings, methods = self.settings, self.methods()
         check_names(list(methods))
+        if settings.protocol.network:
+            UsersFunction(settings.protocol.network)
         for name in settings.options.keys() - methods.keys():
             raise InputError(f"options: {name!r} is not being run; {suggestion(name, methods)}")
         protocol = asdict(settings.protocol)
@@ -107,7 +110,7 @@ def check_names(methods: list[str]) -> None:
 
 
 def with_options(plan: Plan, given: dict[str, float]) -> Plan:
-    """Checked, and less those that are the defaults, so that typing one of them retrains nothing."""
+    """Checked, and less those that are the defaults, so that typing a default retrains nothing."""
     if not given:
         return plan  # without loading torch
     defaults = type(build_method(replace(plan, options=given)))().options()

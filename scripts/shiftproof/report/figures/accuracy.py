@@ -1,14 +1,15 @@
-"""Balanced test accuracy and AUC of each method as minority rows, majority rows or both are added,
-with intervals over seeds.
+"""Balanced test accuracy of each method, at its own threshold and at a tuned one, and AUC, as
+minority rows, majority rows or both are added.
 """
 
 from matplotlib.figure import Figure
 
 from shiftproof.report.panels import (
-    LOOKS,
+    BANDS,
     finish,
     grid,
     label_bands,
+    plot_series,
     positions,
     series_rows,
     swept_methods,
@@ -18,15 +19,12 @@ from shiftproof.tables import Tables
 
 def draw(tables: Tables) -> Figure:
     summary = tables["summary"]
-    figure, panels = grid(swept_methods(summary), height=1.45, bands=2)
-    for method, (accuracy, auc) in panels.items():
+    tuned = bool(summary["tuned_accuracy"].count())
+    bands = {m: label for m, label in BANDS.items() if tuned or m != "tuned_accuracy"}
+    figure, panels = grid(swept_methods(summary), height=1.25, bands=len(bands))
+    for method, column in panels.items():
         for series, rows in series_rows(summary, method):
-            look = LOOKS[series]
-            accuracy.plot(rows["position"], 100 * rows["test_accuracy"], **look)
-            low, high = 100 * rows["low"], 100 * rows["high"]
-            accuracy.fill_between(
-                rows["position"], low, high, color=look["color"], alpha=0.13, lw=0
-            )
-            auc.plot(rows["position"], 100 * rows["test_auc"], **look)
-    label_bands(panels, ["Balanced accuracy (%)", "AUC (%)"])
+            for axes, measure in zip(column, bands, strict=True):
+                plot_series(axes, rows, series, measure)
+    label_bands(panels, list(bands.values()))
     return finish(figure, positions(summary)[1])

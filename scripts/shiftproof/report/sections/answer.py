@@ -5,8 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from shiftproof.report.facts import estimate, facts, gain, gains_table, percent, size
-from shiftproof.report.latex import code, escape, listing, number, tabular
+from shiftproof.report.facts import (
+    diverged,
+    estimate,
+    facts,
+    gain,
+    gains_table,
+    one_class,
+    percent,
+    size,
+)
+from shiftproof.report.latex import code, escape, flag, listing, number, tabular
 from shiftproof.tables import Tables
 
 ANSWERS = {"gain": "It helps.", "loss": "It harms.", "cannot tell": "The data cannot tell."}
@@ -20,7 +29,7 @@ COMPARISONS = {
 
 def answer(row: Any, change: str) -> str:
     if row is None:
-        return "This was not run."
+        return "No run measured this."
     caveat = " One seed gives no interval." if pd.isna(row.low) else ""
     return rf"\emph{{{ANSWERS[row.verdict]}}} {change}: {gain(row)} points.{caveat}"
 
@@ -39,8 +48,10 @@ def item(note: str) -> str:
 
 
 def metrics_table(rows: pd.DataFrame, *, groups: bool) -> str:
-    columns = {"worst_group_accuracy": "Worst group", "balanced_accuracy": "By class"}
-    columns = (columns if groups else {}) | {
+    columns = {"tuned_accuracy": "Tuned"}
+    if groups:
+        columns |= {"worst_group_accuracy": "Worst group", "balanced_accuracy": "By class"}
+    columns |= {
         "test_auc": "AUC",
         "average_precision": "AP",
         "precision": "Precision",
@@ -48,7 +59,7 @@ def metrics_table(rows: pd.DataFrame, *, groups: bool) -> str:
     }
     lines = [
         [
-            code(row.method) + r"$^\ast$" * row.chosen,
+            code(row.method) + (r"$^\ast$" if row.chosen else ""),
             estimate(row.test_accuracy, row.low, row.high),
             *(percent(getattr(row, name)) for name in columns),
         ]
@@ -88,10 +99,8 @@ def results(tables: Tables) -> dict[str, str]:
         "largest": size(*largest[["n_majority", "n_minority"]].iloc[0]),
         "gains": gains_table(gains, COMPARISONS),
         "metrics": metrics_table(largest, groups=groups),
-        "columns": (
-            "The worst group's accuracy is taken in each run; ``by class'' weighs the two classes "
-            "equally, not the groups. "
-        )
-        * groups,
+        "groups": flag(groups),
+        "diverged": diverged(tables["diverged"]),
+        "one-class": one_class(summary),
         "notes": rf"\begin{{itemize}}{notes}\end{{itemize}}" if notes else "",
     }

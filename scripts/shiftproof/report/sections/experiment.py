@@ -1,22 +1,26 @@
 """Appendix D: the protocol that ran, and what its paired differences show."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from shiftproof.report import published
 from shiftproof.report.facts import (
-    MEAN,
+    MISSING,
+    diverged,
     estimate,
     facts,
     gain,
     gains_table,
+    measures_table,
     method_name,
+    one_class,
     percent,
     size,
 )
-from shiftproof.report.latex import code, escape, listing, number, tabular
-from shiftproof.tables import Tables
+from shiftproof.report.latex import code, escape, flag, listing, number, tabular
+from shiftproof.tables import MEAN, Tables
 
 COMPARISONS = {
     "minority": "More dogs",
@@ -36,16 +40,18 @@ CLAIMS = {
 }
 
 
-def headline(gains: pd.DataFrame) -> str:
-    """For the mean of the losses, or for the only one."""
+def headline(gains: pd.DataFrame, averaged: Sequence[str]) -> str:
+    """For the mean of the paper's losses, `averaged`; else for the one that ran, or the first."""
     trends = gains[gains["comparison"].isin(COMPARISONS)]
     if trends.empty:
         return "Only one size was run, so this build does not measure the worth of more data."
-    method = MEAN if MEAN in set(trends["method"]) else trends["method"].iloc[0]
+    method = MEAN if MEAN in set(trends["method"]) else [*averaged, trends["method"].iloc[0]][0]
     rows: dict[str, Any] = {
         r.comparison: r for r in trends[trends["method"] == method].itertuples()
     }
-    subject = "averaged over the losses" if method == MEAN else f"for {code(method)}"
+    subject = f"for {code(method)}"
+    if method == MEAN:
+        subject = f"averaged over {listing(map(code, averaged))}"
     sentences = [f"Gains are in percentage points, {subject}."]
     for series, animal in (("minority", "dogs"), ("majority", "cats")):
         if row := rows.get(series):
@@ -118,36 +124,58 @@ def base_table(summary: pd.DataFrame, gains: pd.DataFrame) -> str:
         [
             method_name(row.method),
             estimate(row.test_accuracy, row.low_accuracy, row.high_accuracy),
+            percent(row.tuned_accuracy),
             *map(percent, (row.majority_accuracy, row.minority_accuracy, row.test_auc)),
             gain(row),
         ]
         for row in base.itertuples()
     ]
-    header = ["Method", "Balanced accuracy", "Cats", "Dogs", "AUC", "Gain over undersampling"]
-    return tabular("lrrrrr", header, rows)
+    header = ["Method", "Balanced accuracy", "Tuned", "Cats", "Dogs", "AUC", "Over undersampling"]
+    kept = [i for i in range(len(header)) if any(row[i] != MISSING for row in rows)]
+    lines = [[line[i] for i in kept] for line in [header, *rows]]
+    return tabular("l" + "r" * (len(kept) - 1), lines[0], lines[1:])
+
+
+def origin(tables: Tables) -> str:
+    settings, training = facts(tables, "setting"), facts(tables, "training")
+    sentences = ["The runs were trained for this build."]
+    if settings["records"] == "archive":
+        sentences = [
+            f"The runs were not trained for this build: they were recorded at commit "
+            f"{code(training['commit'])} on {escape(training['device'])}."
+        ]
+        if absent := int(training["absent"]):
+            sentences.append(f"The archive lacks {number(absent)} of the runs that were asked for.")
+    if settings["preset"] == "smoke":
+        sentences.append(
+            "This preset only shows that the workflow runs; its accuracies mean little."
+        )
+    return " ".join(sentences)
 
 
 def results(tables: Tables) -> dict[str, str]:
     summary, gains, settings = tables["summary"], tables["gains"], facts(tables, "setting")
-    training = facts(tables, "training")
     base = summary[summary["series"] == "base"].iloc[0]
-    origin = "The runs were trained for this build."
-    if settings["records"] == "archive":
-        origin = (
-            f"The runs were not trained for this build: they were recorded at commit "
-            f"{code(training['commit'])} on {escape(training['device'])}."
-        )
-    if settings["preset"] == "smoke":
-        origin += " This preset only shows that the workflow runs; its accuracies mean little."
+    points = tables["published"][tables["published"]["origin"] == "build"]
+    swept = dict.fromkeys(gains["method"][gains["comparison"].isin(COMPARISONS)])
+    methods = set(summary["method"])
     return {
-        "origin": origin,
+        "origin": origin(tables),
         "base": f"{number(base['n_majority'])} cats and {number(base['n_minority'])} dogs",
-        "headline": headline(gains),
+        "headline": headline(gains, [m for m in swept if m in set(points["method"])]),
         "verdicts": verdicts(gains),
+        "diverged": diverged(tables["diverged"]),
+        "one-class": one_class(summary),
         "undersampling": against_undersampling(gains),
         "thresholds": thresholds(summary),
-        "gains": gains_table(gains, COMPARISONS),
+        "gains": gains_table(gains, COMPARISONS) if swept else "",
+        "measures": measures_table({"": gains}) if swept else "",
         "base-table": base_table(summary, gains),
-        **published.protocol(settings, summary),
-        **published.comparison(tables["published"]),
+        "own-network": "" if settings["network"] == "none" else code(settings["network"]),
+        "ran-iw_vs": flag("iw_vs" in methods),
+        "ran-tilted": flag("tilted" in methods),
+        "ran-resampling": flag(bool(methods & {"undersample", "oversample"})),
+        "published": published.side_by_side(points) if points["seeds"].any() else "",
+        "agreement": published.agreement(points),
+        **published.protocol(tables["protocol"]),
     }

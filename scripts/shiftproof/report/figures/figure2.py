@@ -1,0 +1,42 @@
+"""The whole of the source's Figure 2 from the archived runs of the narrow network, with the
+published curves behind, and again at thresholds tuned on validation rows.
+"""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from shiftproof.report.panels import (
+    BANDS,
+    LOOKS,
+    finish,
+    grid,
+    label_bands,
+    plot_series,
+    positions,
+    series_rows,
+)
+from shiftproof.report.style import GREY
+from shiftproof.tables import Tables
+
+MEASURES = ("test_accuracy", "tuned_accuracy")
+BEHIND: dict[str, Any] = {"lw": 3.2, "alpha": 0.28, "solid_capstyle": "round", "zorder": 1}
+
+
+def draw(tables: Tables) -> Figure:
+    recorded, published = tables["recorded"], tables["published"]
+    place = ["method", "n_majority", "n_minority"]
+    points = published.drop_duplicates(place)[[*place, "published"]]
+    summary = points.merge(recorded[recorded["origin"] == "grid"])
+    figure, panels = grid(list(dict.fromkeys(summary["method"])), height=1.7, bands=len(MEASURES))
+    for method, column in panels.items():
+        for series, rows in series_rows(summary, method):
+            for axes, measure in zip(column, MEASURES, strict=True):
+                colour = LOOKS[series]["color"]
+                axes.plot(rows["position"], 100 * rows["published"], color=colour, **BEHIND)
+                plot_series(axes, rows, series, measure)
+    figure.axes[-1].plot([], [], color=GREY, label="published", **BEHIND)
+    first = next(iter(panels.values()))
+    first[1].set_ylim(first[0].get_ylim())
+    label_bands(panels, [BANDS[measure] for measure in MEASURES])
+    return finish(figure, positions(summary)[1])

@@ -1,0 +1,36 @@
+"""The first page: what was reproduced."""
+
+from collections.abc import Sequence
+
+from shiftproof.report.latex import escape, listing, subheading, tabular
+from shiftproof.tables import Tables
+
+SOURCES = {
+    "paper": r"Chatterji, Haque and Hashimoto~\cite{chatterji2022undersampling}",
+    "poster": r"The poster of Stavropoulos~\cite{stavropoulos2025poster}",
+}
+VERDICTS = {
+    "not reproduced": r"\textbf{\color{against}not reproduced}",
+    "cannot tell": "cannot tell",
+    "not run": "not run",
+    "repaired": r"\textbf{\color{link}repaired}",
+    "reproduced": r"\textbf{\color{link}reproduced}",
+}
+HEADER = ["Claim", "Evidence", "Published", "Ours", "Verdict"]
+
+
+def results(tables: Tables) -> dict[str, str]:
+    card = tables["scorecard"].fillna("")
+    card["repeated"] = card["claim"].duplicated()
+    lines: list[Sequence[str] | str] = []
+    for source, rows in card.groupby("source", sort=False):
+        lines.append(subheading(SOURCES[source], len(HEADER), first=not lines))
+        for row in rows.itertuples():
+            cells = ["" if row.repeated else row.claim, row.evidence, row.published, row.ours]
+            lines.append([*map(escape, cells), VERDICTS[row.verdict]])
+    counts = card["verdict"].value_counts()
+    return {
+        "table": tabular("lllll", HEADER, lines),
+        "counts": listing(f"{counts.get(name, 0)} {look}" for name, look in VERDICTS.items()),
+        "rows": str(len(card)),
+    }
