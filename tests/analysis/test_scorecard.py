@@ -69,12 +69,12 @@ def test_every_erratum_of_the_paper_counts_against_a_theorem(tables):
         ("gaussian_lines", "mean_offset = 0.2", "Figure 1", "cannot tell"),
         ("gaussian_lines", "mean_offset = 0.4 - mean_offset", "Figure 1", "not reproduced"),
         ("tds", "violations = accepted", "Universal", "not reproduced"),
-        ("tds", "accepted = accepted * (scenario != 'outliers')", "Tolerant", "not reproduced"),
+        ("tds", "accepted = accepted * (scenario != 'outliers')", "Tolerant", "cannot tell"),
         ("tds", "certified = False", "Halfspaces, low", "cannot tell"),
         ("tds", "trials = 2", "Discrepancy", "cannot tell"),
         ("tds", "learner = 'another'", "Testable noise", "not run"),
         ("recorded_gains", "comparison = 'another'", "More minority", "not run"),
-        ("published", "seeds = 0", "Accuracy of iw_vs", "not run"),
+        ("published", "seeds = 0", "Base accuracy of iw_vs", "not run"),
     ],
 )
 def test_a_verdict_changes_with_its_evidence(tables, table, change, claim, verdict):
@@ -91,7 +91,7 @@ def test_a_builds_own_runs_stand_in_rows_of_their_own(tables):
     assert trained[~own].reset_index(drop=True).equals(archived)
     assert not trained["evidence"][own].str.contains("published protocol").any()
     as_published = card(tables, trained=True, protocol="ours = published")
-    assert (as_published["evidence"] == "published protocol, this build").sum() == 2 + 4
+    assert (as_published["evidence"] == "published protocol, this build").sum() == 3 + 4
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,14 @@ def test_a_name_is_taken_as_it_was_typed(typed, tmp_path):
     assert found == {"label": typed, "drop": [typed, "a"], "group": None}
 
 
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [("label=bed #2", "bed #2"), ("label=[x]", "[x]"), ("label='01'", "01"), ("drop=[01]", ["01"])],
+)
+def test_only_quotes_and_the_brackets_of_a_list_are_not_part_of_a_name(argument, value):
+    assert list(as_typed(parse_config([argument]), [], [argument]).values()) == [value]
+
+
 def test_an_oversized_file_is_refused_before_it_is_read(study, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as sparse:
         sparse.truncate(2**40)

@@ -67,8 +67,6 @@ class Design:
         if {"minority", "majority"} <= ends.keys():
             # (minority − base) − (majority − base), in which the base cancels.
             pairs["minority_minus_majority"] = ends["minority"], ends["majority"]
-        if "both" in ends and (minority_alone := (self.base[0], ends["both"][1])) in self.sizes:
-            pairs["both_minus_minority"] = ends["both"], minority_alone
         return pairs
 
     def contrasts(self, *, with_mean: bool = True) -> Iterator[Contrast]:

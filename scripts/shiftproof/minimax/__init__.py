@@ -7,11 +7,14 @@ from shiftproof.lazy import exports
 if TYPE_CHECKING:
     from shiftproof.minimax.bayes import group_bayes_risk as group_bayes_risk
     from shiftproof.minimax.bayes import label_bayes_risk as label_bayes_risk
+    from shiftproof.minimax.bayes import simulate_group_bayes as simulate_group_bayes
+    from shiftproof.minimax.bayes import simulate_label_bayes as simulate_label_bayes
     from shiftproof.minimax.distributions import GroupShift as GroupShift
     from shiftproof.minimax.distributions import LabelShift as LabelShift
     from shiftproof.minimax.distributions import group_family as group_family
     from shiftproof.minimax.distributions import label_family as label_family
     from shiftproof.minimax.estimators import Binning as Binning
+    from shiftproof.minimax.estimators import NearestNeighbours as NearestNeighbours
     from shiftproof.minimax.exact import exact_risk as exact_risk
     from shiftproof.minimax.monte_carlo import simulate_counts as simulate_counts
     from shiftproof.minimax.monte_carlo import simulate_points as simulate_points

@@ -3,7 +3,6 @@
 import zlib
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias
 
 from shiftproof.minimax import bayes
 from shiftproof.minimax.distributions import Shift, hat_wave
@@ -15,8 +14,7 @@ from shiftproof.minimax.polyline import Polyline
 from shiftproof.minimax.shapes import shift_of
 from shiftproof.minimax.voting import bin_count
 from shiftproof.minimax.worst_case import hardest_hats, worst_hats
-
-Row: TypeAlias = dict[str, Any]
+from shiftproof.tables import Row
 
 COLUMNS = (
     "setting",

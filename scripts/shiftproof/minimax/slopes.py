@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftproof.errors import InputError
-from shiftproof.minimax.measure import Row
+from shiftproof.tables import Row
 
 AGAINST = {"majority": "n_majority", "collapse": "effective_size", "overlap": None, "bins": None}
 """The size that a sweep's slope is taken against, where it is not n_minority."""

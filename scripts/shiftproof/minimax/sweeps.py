@@ -5,17 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import count, product, takewhile
 
 from shiftproof.minimax.limits import MAX_POINTS, check_count
-from shiftproof.minimax.measure import (
-    Point,
-    Row,
-    bayes_row,
-    binning_row,
-    equal_hats,
-    neighbours_row,
-)
+from shiftproof.minimax.measure import Point, bayes_row, binning_row, equal_hats, neighbours_row
 from shiftproof.minimax.monte_carlo import check_runs
 from shiftproof.minimax.shapes import random_wave, sine_wave
 from shiftproof.minimax.voting import ESTIMATORS, ceil_root
+from shiftproof.tables import Row
 
 SMALLEST = 10**3
 FIXED_MINORITY = 10**4

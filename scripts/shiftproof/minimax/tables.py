@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from shiftproof.minimax.measure import COLUMNS, Row
+from shiftproof.minimax.measure import COLUMNS
 from shiftproof.minimax.slopes import slope_rows
 from shiftproof.minimax.sweeps import SWEEPS, Effort
-from shiftproof.tables import write_table
+from shiftproof.tables import Row, write_table
 
 
 def main(rates: Path, slopes: Path, max_minority: int, runs: int, knn_max_minority: int) -> None:

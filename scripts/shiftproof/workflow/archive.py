@@ -13,7 +13,10 @@ EVIDENCE = {"paper": "paper", "grid": "grid", "swapped": "grid-dog-cat-*"}
 
 
 def archived_records(folder: Path) -> list[Path]:
-    return sorted(folder.parent.glob(f"{folder.name}/records/*.json"))
+    """The paper's methods come first, in its order."""
+    places = {method: place for place, method in enumerate(PAPER_METHODS)}
+    files = sorted(folder.parent.glob(f"{folder.name}/records/*.json"))
+    return sorted(files, key=lambda file: places.get(file.name.partition("-")[0], len(places)))
 
 
 def records_of(plans: Iterable[Plan], folder: Path) -> list[Path]:
@@ -27,10 +30,11 @@ def records_of(plans: Iterable[Plan], folder: Path) -> list[Path]:
     for method in {method for method, _ in wanted} - known:
         raise InputError(f"records=archive: {folder.name!r} has no runs of the method {method!r}")
     chosen = []
-    for path, record in records.items():
-        if plan := wanted.get((record.settings.method, record.settings.seed)):
-            _check_settings(plan, record, folder.name)
-            chosen.append(path)
+    for job, plan in wanted.items():
+        for path, record in records.items():
+            if (record.settings.method, record.settings.seed) == job:
+                _check_settings(plan, record, folder.name)
+                chosen.append(path)
     if not chosen:
         raise InputError(f"records=archive: {folder.name!r} has no runs of these methods and seeds")
     return chosen

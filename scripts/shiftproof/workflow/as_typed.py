@@ -22,18 +22,23 @@ NAMES = (
     "categorical",
 )
 """The settings whose values name a file, a column or a class."""
+LISTS = ("drop", "categorical")
 
 
 def as_typed(
     config: Mapping[str, Any], files: Iterable[Path | str], arguments: Iterable[str]
 ) -> dict[str, Any]:
     """`config` came from `files` and then from the `NAME=VALUE` arguments of `--config`."""
-    typed: dict[str, Any] = {}
-    for file in files:
-        typed |= yaml.load(Path(file).read_bytes(), yaml.BaseLoader) or {}
-    for argument in arguments:
-        name, _, text = argument.partition("=")
-        typed[name] = config[name] if isinstance(config.get(name), list) else text
-    # Text is as it was typed, less its quotes, and an empty setting stays empty.
-    read_otherwise = [n for n in NAMES if n in typed and not isinstance(config[n], str | None)]
-    return dict(config) | {name: typed[name] for name in read_otherwise}
+    in_files: dict[str, Any] = {}
+    for file in files:  # JSON is YAML, but for its tabs
+        in_files |= yaml.load(Path(file).read_bytes().expandtabs(1), yaml.BaseLoader) or {}
+    in_arguments = dict(argument.split("=", 1) for argument in arguments)
+    typed = dict(config)
+    for name in (name for name in NAMES if config.get(name) is not None):
+        if name in in_arguments:
+            text = in_arguments[name]
+            is_marked = text[0] in "'\"" or (text[0] == "[" and name in LISTS)
+            typed[name] = config[name] if is_marked else text
+        elif not isinstance(config[name], str):
+            typed[name] = in_files[name]
+    return typed

@@ -19,21 +19,14 @@ BASE = (2500, 500)
 class Trend(NamedTuple):
     claim: str
     comparison: str
-    after: tuple[int, int]
-    before: tuple[int, int]
+    end: tuple[int, int]
     helps: bool
 
 
 TRENDS = (
-    Trend("More minority data helps", "minority", (2500, 2000), BASE, helps=True),
-    Trend("More majority data does not", "majority", (4500, 500), BASE, helps=False),
-    Trend(
-        "More of both is no better than the minority alone",
-        "both_minus_minority",
-        (5000, 1000),
-        (2500, 1000),
-        helps=False,
-    ),
+    Trend("More minority data helps", "minority", (2500, 2000), helps=True),
+    Trend("More majority data does not", "majority", (4500, 500), helps=False),
+    Trend("More of both helps", "both", (5000, 1000), helps=True),
 )
 
 
@@ -63,13 +56,13 @@ def value_verdict(low: float, high: float) -> Verdict:
 def published_gain(published: pd.DataFrame, trend: Trend, method: str) -> float:
     rows = published if method == MEAN else published[published["method"] == method]
     means = rows.groupby(["n_majority", "n_minority"])["published"].mean()
-    return float(means[trend.after] - means[trend.before])
+    return float(means[trend.end] - means[BASE])
 
 
 def trend_rows(gains: pd.DataFrame, trend: Trend) -> list[Any]:
     """The mean of the four losses if all of them ran, else each of them that did."""
     sizes = gains[["n_majority", "n_minority", "from_majority", "from_minority"]]
-    rows = gains[(sizes == [*trend.after, *trend.before]).all(axis=1)]
+    rows = gains[(sizes == [*trend.end, *BASE]).all(axis=1)]
     rows = rows[rows["comparison"] == trend.comparison]
     methods = [MEAN] if set(PAPER_METHODS) <= set(rows["method"]) else PAPER_METHODS
     return list(rows[rows["method"].isin(methods)].itertuples())
@@ -84,7 +77,7 @@ def trend_entries(
         gain, low, high = (getattr(row, prefix + name) for name in ("gain", "low", "high"))
         theirs = published_gain(published, trend, row.method)
         which = evidence if row.method == MEAN else f"{evidence}, {row.method}"
-        ours = f"{estimate(gain, low, high)}, {counted(row.seeds, 'seed')}"
+        ours = f"gain {estimate(gain, low, high)}, {counted(row.seeds, 'seed')}"
         verdict = trend_verdict(low, high, theirs, helps=trend.helps)
         yield Entry(trend.claim, "paper", which, points(theirs, "+"), ours, verdict)
     if not rows:
@@ -95,7 +88,7 @@ def trend_entries(
 def value_entries(published: pd.DataFrame, evidence: str) -> Iterator[Entry]:
     base = published[(published[["n_majority", "n_minority"]] == BASE).all(axis=1)]
     for row in base.itertuples():
-        claim = f"Accuracy of {row.method} at the base size"
+        claim = f"Base accuracy of {row.method}"
         if row.seeds:
             difference = estimate(row.difference, row.difference_low, row.difference_high)
             ours = f"{points(row.test_accuracy)}: {difference}, {counted(row.seeds, 'seed')}"
@@ -110,7 +103,7 @@ def experiment_entries(tables: Tables, *, trained: bool) -> Iterator[Entry]:
     protocol, recorded = tables["protocol"], tables["recorded_gains"]
     settings = protocol[protocol["trains"]]
     as_published = trained and (settings["published"] == settings["ours"]).all()
-    this_build = "published protocol, this build" if as_published else "this build's network"
+    this_build = "published protocol, this build" if as_published else "this build"
     paper, grid, swapped = (recorded[recorded["origin"] == o] for o in ("paper", "grid", "swapped"))
     published = tables["published"]
     built, archived = (published[published["origin"] == o] for o in ("build", "archive"))
@@ -118,7 +111,7 @@ def experiment_entries(tables: Tables, *, trained: bool) -> Iterator[Entry]:
         yield from trend_entries(trend, paper, built, "published protocol")
         yield from trend_entries(trend, grid, built, "narrow network")
         yield from trend_entries(trend, grid, built, "narrow, tuned threshold", "tuned_")
-        if trend.helps:
+        if trend.comparison == "minority":
             yield from trend_entries(trend, swapped, built, "narrow, cats the minority")
         if trained and trend_rows(tables["gains"], trend):
             yield from trend_entries(trend, tables["gains"], built, this_build)

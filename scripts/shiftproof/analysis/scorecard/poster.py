@@ -24,13 +24,13 @@ class System(NamedTuple):
 
 
 SYSTEMS = (
-    System("Discrepancy bounds the test error", "discrepancy", place="Discrepancy"),
+    System("Discrepancy bound", "discrepancy", place="Discrepancy"),
     System("Halfspaces, low bias", "chow", place="Case I"),
     System("Halfspaces, high bias", "moment-matching", place="Case II"),
     System("Universal learner", "universal-sos", ("none", "laplace"), place="Universal"),
     System("Tolerant learner", "tolerant", ("none", "outliers"), place="Case II"),
     System("Intersections of halfspaces", "intersection", own_method=True),
-    System("Degree-2 thresholds, by moments", "hermite-2"),
+    System("Degree-2 PTFs, by moments", "hermite-2"),
     System("Circuits, by moments", "fourier-3"),
     System("Testable agnostic learning", "agnostic"),
     System("Testable noise", "noise", own_method=True),
@@ -48,10 +48,9 @@ def system_verdict(system: System, rows: pd.DataFrame, claims: pd.DataFrame) -> 
     unsound = exceeds(rows["violations"].sum(), rows["trials"].sum(), rows["delta"].iloc[0])
     if unsound or ledger == "not reproduced":
         return "not reproduced"
-    if rows["trials"].min() < FEWEST_TRIALS:
+    seldom_accepts = (needed["accepted"] < MOSTLY * needed["trials"]).any()
+    if seldom_accepts or rows["trials"].min() < FEWEST_TRIALS:  # a larger run might mend either
         return "cannot tell"
-    if (needed["accepted"] < MOSTLY * needed["trials"]).any():
-        return "not reproduced"
     return "repaired" if system.own_method or ledger == "repaired" else "reproduced"
 
 
@@ -59,11 +58,11 @@ def poster_entries(trials: pd.DataFrame, claims: pd.DataFrame) -> Iterator[Entry
     for system in SYSTEMS:
         rows = trials[trials["learner"] == system.learner]
         needed = rows[rows["scenario"].isin(system.must_accept)]
-        kind = "our own method" if system.own_method else "proven bound"
-        evidence = f"{system.learner}: {kind if rows['certified'].all() else 'no proven bound'}"
+        kind = "our method" if system.own_method else "proven"
+        evidence = f"{system.learner}: {kind if rows['certified'].all() else 'unproven'}"
         ours = (
             f"accepts {needed['accepted'].sum()}/{needed['trials'].sum()}; "
             f"wrong in {rows['violations'].sum()}/{rows['accepted'].sum()}"
         )
         verdict = system_verdict(system, rows, claims)
-        yield Entry(system.claim, "poster", evidence, "sound, complete", ours, verdict)
+        yield Entry(system.claim, "poster", evidence, "certifiable", ours, verdict)

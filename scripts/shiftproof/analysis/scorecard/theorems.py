@@ -39,9 +39,9 @@ def theorem_entries(claims: pd.DataFrame, rate_checks: pd.DataFrame) -> Iterator
         constant = (LOWER_CONSTANT if side == "lower" else UPPER_CONSTANT)[setting]
         errata = counted(int((steps["verdict"] == "erratum").sum()), "erratum", "errata")
         yield Entry(
-            f"Theorem {theorem}: {side} bound, {setting} shift",
+            f"Theorem {theorem}: {setting}, {side}",
             "paper",
-            "algebra by machine, statement on grids",
+            "exact algebra; grids",
             "rate −1/3",
             f"constant {constant:.3g}; {errata}",
             ledger_verdict(steps) if checks[f"{side}_bound"] == "passed" else "not reproduced",
@@ -57,9 +57,9 @@ def figure_entry(lines: pd.DataFrame) -> Entry:
     if abs(gap) > critical_value(full["draws"] - 1) * spread:
         verdict = "reproduced" if gap > 0 else "not reproduced"
     return Entry(
-        "Figure 1: undersampling centres the line",
+        "Figure 1: the line is centred",
         "paper",
-        f"the authors' method, {full['draws']:.0f} draws",
+        f"{full['draws']:.0f} draws",
         "one draw",
         f"offset {full['mean_offset']:z.2f} to {kept['mean_offset']:z.2f}".replace("-", "−"),
         verdict,

@@ -19,7 +19,7 @@ from shiftproof.report.panels import (
 from shiftproof.report.style import GREY
 from shiftproof.tables import Tables
 
-MEASURES = ("test_accuracy", "tuned_accuracy")
+SHOWN = ("test_accuracy", "tuned_accuracy")
 BEHIND: dict[str, Any] = {"lw": 3.2, "alpha": 0.28, "solid_capstyle": "round", "zorder": 1}
 
 
@@ -28,15 +28,15 @@ def draw(tables: Tables) -> Figure:
     place = ["method", "n_majority", "n_minority"]
     points = published.drop_duplicates(place)[[*place, "published"]]
     summary = points.merge(recorded[recorded["origin"] == "grid"])
-    figure, panels = grid(list(dict.fromkeys(summary["method"])), height=1.7, bands=len(MEASURES))
+    figure, panels = grid(list(dict.fromkeys(summary["method"])), height=1.7, bands=len(SHOWN))
     for method, column in panels.items():
         for series, rows in series_rows(summary, method):
-            for axes, measure in zip(column, MEASURES, strict=True):
+            for axes, measure in zip(column, SHOWN, strict=True):
                 colour = LOOKS[series]["color"]
                 axes.plot(rows["position"], 100 * rows["published"], color=colour, **BEHIND)
                 plot_series(axes, rows, series, measure)
     figure.axes[-1].plot([], [], color=GREY, label="published", **BEHIND)
-    first = next(iter(panels.values()))
-    first[1].set_ylim(first[0].get_ylim())
-    label_bands(panels, [BANDS[measure] for measure in MEASURES])
+    above, below = next(iter(panels.values()))
+    below.set_ylim(above.get_ylim())
+    label_bands(panels, [BANDS[measure] for measure in SHOWN])
     return finish(figure, positions(summary)[1])
