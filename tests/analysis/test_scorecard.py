@@ -94,6 +94,14 @@ def test_a_builds_own_runs_stand_in_rows_of_their_own(tables):
     assert (as_published["evidence"] == "published protocol, this build").sum() == 3 + 4
 
 
+def test_a_loss_that_goes_against_a_claim_is_not_hidden_in_the_mean(tables):
+    rows = card(tables, recorded_gains="low = low.where(method != 'tilted', 0.001)")
+    found = rows.query("claim == 'More majority data does not'").set_index("evidence")["verdict"]
+    assert found["narrow network"] == "reproduced"
+    assert found["narrow network, tilted"] == "not reproduced"
+    assert "narrow network, iw_ce" not in found
+
+
 @pytest.mark.parametrize(
     ("low", "high", "if_it_helps", "if_it_does_not", "as_a_value"),
     [

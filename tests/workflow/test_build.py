@@ -126,9 +126,7 @@ def test_the_scorecard_is_the_first_page(project):
 def test_prose_describes_only_what_ran(twin, snakemake, pdf_text, root):
     def experiment():
         text = pdf_text(twin / "results/smoke/appendix.pdf")
-        return text[
-            text.index("The task is to tell cats") : text.index("The rest of this appendix")
-        ]
+        return text[text.index("The task is to tell cats") : text.index("What follows does not")]
 
     described = "unpadded", "tilted loss", "vector-scaling", "resampling method"
     assert [words for words in described if words not in experiment()] == []

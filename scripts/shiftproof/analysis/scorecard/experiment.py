@@ -60,26 +60,29 @@ def published_gain(published: pd.DataFrame, trend: Trend, method: str) -> float:
 
 
 def trend_rows(gains: pd.DataFrame, trend: Trend) -> list[Any]:
-    """The mean of the four losses if all of them ran, else each of them that did."""
+    """Those of the paper's losses, after their mean if all four ran."""
     sizes = gains[["n_majority", "n_minority", "from_majority", "from_minority"]]
-    rows = gains[(sizes == [*trend.end, *BASE]).all(axis=1)]
-    rows = rows[rows["comparison"] == trend.comparison]
-    methods = [MEAN] if set(PAPER_METHODS) <= set(rows["method"]) else PAPER_METHODS
-    return list(rows[rows["method"].isin(methods)].itertuples())
+    in_trend = (sizes == [*trend.end, *BASE]).all(axis=1) & (
+        gains["comparison"] == trend.comparison
+    )
+    rows = {row.method: row for row in gains[in_trend].itertuples()}
+    losses = [rows[method] for method in PAPER_METHODS if method in rows]
+    return [rows[MEAN], *losses] if len(losses) == len(PAPER_METHODS) else losses
 
 
 def trend_entries(
     trend: Trend, gains: pd.DataFrame, published: pd.DataFrame, evidence: str, prefix: str = ""
 ) -> Iterator[Entry]:
-    """`prefix` picks the measure's columns."""
+    """The mean stands for each loss that is not against the claim. `prefix` picks a measure."""
     rows = trend_rows(gains, trend)
     for row in rows:
         gain, low, high = (getattr(row, prefix + name) for name in ("gain", "low", "high"))
         theirs = published_gain(published, trend, row.method)
-        which = evidence if row.method == MEAN else f"{evidence}, {row.method}"
-        ours = f"gain {estimate(gain, low, high)}, {counted(row.seeds, 'seed')}"
         verdict = trend_verdict(low, high, theirs, helps=trend.helps)
-        yield Entry(trend.claim, "paper", which, points(theirs, "+"), ours, verdict)
+        if row.method == MEAN or rows[0].method != MEAN or verdict == "not reproduced":
+            which = evidence if row.method == MEAN else f"{evidence}, {row.method}"
+            ours = f"gain {estimate(gain, low, high)}, {counted(row.seeds, 'seed')}"
+            yield Entry(trend.claim, "paper", which, points(theirs, "+"), ours, verdict)
     if not rows:
         theirs = published_gain(published, trend, MEAN)
         yield Entry(trend.claim, "paper", evidence, points(theirs, "+"), "", "not run")
@@ -110,7 +113,7 @@ def experiment_entries(tables: Tables, *, trained: bool) -> Iterator[Entry]:
     for trend in TRENDS:
         yield from trend_entries(trend, paper, built, "published protocol")
         yield from trend_entries(trend, grid, built, "narrow network")
-        yield from trend_entries(trend, grid, built, "narrow, tuned threshold", "tuned_")
+        yield from trend_entries(trend, grid, built, "narrow, tuned", "tuned_")
         if trend.comparison == "minority":
             yield from trend_entries(trend, swapped, built, "narrow, cats the minority")
         if trained and trend_rows(tables["gains"], trend):
