@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import chardet
@@ -17,7 +18,7 @@ SEPARATORS = "\t;|,"
 """Where two split the rows equally well the earlier wins, for commas also occur in numbers."""
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
-BLOCK = 1 << 24
+BLOCK = 1 << 22
 """The bytes that Arrow takes at once. No row may be longer."""
 
 
@@ -29,26 +30,38 @@ class Ragged(NamedTuple):
     text: str
 
 
-def read_text(source: str, content: bytes) -> Cells:
-    encoding = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+def as_utf8(source: str, content: bytes) -> tuple[bytes, str]:
+    """With the encoding that it had."""
+    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+    encoding = found["encoding"] or "utf-8"
     try:
-        data = content.decode(encoding["encoding"] or "utf-8").encode()
+        return content.decode(encoding).encode(), encoding
     except UnicodeError:
         raise InputError(f"{source} is not text in a known encoding; save it as UTF-8") from None
+
+
+def read_text(source: str, data: bytes, encoding: str) -> Cells:
+    """`data` is UTF-8, and was in `encoding`."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data if data.endswith(b"\n") else data + b"\n"
+    try:
+        return _cells(source, data, encoding)
+    except pa.ArrowInvalid:
+        raise InputError(f"{source} has a row of more than {BLOCK:,} bytes") from None
+
+
+def _cells(source: str, data: bytes, encoding: str) -> Cells:
     if hint := re.match(rb"sep=([\t -~])\n", data):  # Excel's way to name the separator
         separator, data = hint[1].decode(), data[hint.end() - 1 :]
     else:
         separator = max(SEPARATORS, key=lambda candidate: _regularity(data, candidate))
     head = _head(data, separator)
     head = head[: header_row(source, head) + 1]
-    lines = data.count(b"\n")
-    check_size(source, lines - len(head), len(head[-1]))
-    body = _body(source, _unindented(data, separator), separator, head, lines)
+    check_size(source, data.count(b"\n") - len(head), len(head[-1]))
+    body = _body(source, _unindented(data, separator), separator, head)
     cells = below_header(source, head, body, separator)
-    if encoding["encoding"] == "Windows-1252":
+    if encoding == "Windows-1252":
         cells.notes.append(f"{source}: read as Windows-1252; if names look wrong, save it as UTF-8")
     return cells
 
@@ -62,7 +75,7 @@ def _parse(data: bytes, separator: str, width: int) -> tuple[pl.DataFrame, list[
         return "skip"
 
     names = [str(column) for column in range(width)]
-    table = csv.read_csv(
+    blocks = csv.open_csv(
         pa.BufferReader(data),
         # Only a single thread knows the number of a ragged row.
         csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK),
@@ -79,7 +92,9 @@ def _parse(data: bytes, separator: str, width: int) -> tuple[pl.DataFrame, list[
             check_utf8=False,
         ),
     )
-    return pl.DataFrame(table), ragged
+    # Block by block, so that the cells are never all held twice.
+    frames = [pl.DataFrame(block) for block in chain([blocks.schema.empty_table()], blocks)]
+    return pl.concat(frames), ragged
 
 
 def _split(rows: Iterable[Ragged], separator: str) -> Iterable[tuple[list[int], pl.DataFrame]]:
@@ -114,40 +129,34 @@ def _head(data: bytes, separator: str) -> list[list[str]]:
     return [[cell or "" for cell in cells] for cells in ordered]
 
 
-def _cell_start(separator: str) -> bytes:
-    return rb"(?<![^%b\n])" % re.escape(separator).encode()
+def _edge(separator: str) -> bytes:
+    """The characters around a cell, for a regular expression's brackets."""
+    return re.escape(separator).encode() + b"\n"
 
 
 def _unindented(data: bytes, separator: str) -> bytes:
     """Without spaces before opening quotes, which would make Arrow take the quotes for text."""
     if b'"' not in data or b' "' not in data:
         return data
-    return re.sub(_cell_start(separator) + b" *(" + QUOTED + b")", rb"\1", data)
+    return re.sub(rb"(?<![^%b]) *(%b)" % (_edge(separator), QUOTED), rb"\1", data)
 
 
 def _check_quotes(source: str, data: bytes, separator: str) -> None:
-    """Arrow lets a quote that is never closed swallow the rows below it."""
-    closed = QUOTED + rb"(?= *[%b\n])" % re.escape(separator).encode()
-    breaks_in_cells = 0
-    for cell in re.finditer(_cell_start(separator) + b"(?:(" + closed + b')|")', data):
-        if cell[1] is None:
-            row = data.count(b"\n", 0, cell.start()) - breaks_in_cells + 1
-            raise InputError(f"{source}, row {row}: check its quotes (one is not closed)")
-        breaks_in_cells += cell[1].count(b"\n")
+    """Arrow lets a quote that is not closed at the end of its cell swallow what follows."""
+    edge = _edge(separator)
+    whole_cell, inside_cell = rb"(?<![^%b])%b *[%b]" % (edge, QUOTED, edge), rb'(?<=[^%b])"' % edge
+    sound = re.match(rb'(?:[^"]++|%b|%b)*+' % (whole_cell, inside_cell), data)
+    if sound and sound.end() < len(data):
+        row = re.sub(whole_cell, lambda cell: cell[0][-1:], sound[0]).count(b"\n") + 1
+        raise InputError(f"{source}, row {row}: check its quotes (one is not closed)")
 
 
-def _body(
-    source: str, data: bytes, separator: str, head: list[list[str]], lines: int
-) -> pl.DataFrame:
+def _body(source: str, data: bytes, separator: str, head: list[list[str]]) -> pl.DataFrame:
     """The rows below `head`. One of another length passes only if it lacks or adds no value."""
     width = len(head[-1])
-    try:
-        regular, ragged = _parse(data, separator, width)
-    except pa.ArrowInvalid:
+    if b'"' in data:
         _check_quotes(source, data, separator)
-        raise InputError(f"{source} has a row of more than {BLOCK:,} bytes") from None
-    if regular.height + len(ragged) != lines:
-        _check_quotes(source, data, separator)
+    regular, ragged = _parse(data, separator, width)
     below = [row for row in ragged if row.row >= len(head)]
     body = regular[len(head) - (len(ragged) - len(below)) :]
     if not below:

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,9 @@ from shiftproof.data.table.layout import (
     header_row,
 )
 from shiftproof.errors import InputError
+
+PIECE = 1 << 27
+"""Text is unpacked so many bytes at a time, until it ends or passes the limit."""
 
 
 def file_cells(path: Path) -> Cells:
@@ -71,18 +75,23 @@ def _check_bytes(path: Path, size: int) -> None:
         raise InputError(f"{path} holds {size / 1e9:.1f} GB; the limit is {limit / 1e9:.0f} GB")
 
 
-def _read_delimited(path: Path) -> Cells:
+def _unpacked(path: Path) -> bytes:
     from xopen import xopen
 
-    from shiftproof.data.table.delimited import read_text
-
+    pieces = MAX_BYTES["own_table"] // PIECE + 1
     try:
         with xopen(path, "rb", threads=0) as file:
-            content = file.read(MAX_BYTES["own_table"] + 1)
+            content = b"".join(islice(iter(lambda: file.read(PIECE), b""), pieces))
     except Exception as error:  # each kind of compression has errors of its own
         raise InputError(f"{path} cannot be read: {error}") from None
     _check_bytes(path, len(content))
-    return read_text(str(path), content)
+    return content
+
+
+def _read_delimited(path: Path) -> Cells:
+    from shiftproof.data.table.delimited import as_utf8, read_text
+
+    return read_text(str(path), *as_utf8(str(path), _unpacked(path)))
 
 
 def _read_parquet(path: Path) -> Cells:
