@@ -95,6 +95,17 @@ def test_a_short_utf8_file_is_not_taken_for_windows_text(read):
     assert read("x,y\n0.5,−3.25\n1,2\n").numbers("y").tolist() == [-3.25, 2]
 
 
+@settings(max_examples=150)
+@given(
+    st.text(st.characters(categories=["L", "N", "P", "S"], exclude_characters='",;|'), max_size=9)
+)
+def test_utf8_is_always_read_as_utf8_without_a_note(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "utf8.csv"
+    path.write_text(f"health,name\nyes,a{text}\nno,b\n", encoding="utf-8")
+    table = read_table(path)
+    assert (table.cell(0, "name"), table.notes) == (f"a{text}", [])
+
+
 @pytest.mark.parametrize("compression", [gzip, bz2, lzma])
 def test_compressed_text(tmp_path, compression, monkeypatch):
     packed = compression.compress(CLEAN.encode())

@@ -16,7 +16,7 @@ from shiftproof.errors import InputError
 
 SEPARATORS = "\t;|,"
 """Where two split the rows equally well the earlier wins, for commas also occur in numbers."""
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 BLOCK = 1 << 22
 """The bytes that Arrow takes at once. No row may be longer."""
