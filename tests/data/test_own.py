@@ -87,7 +87,7 @@ def test_a_file_saved_another_way_gives_the_same_data(load, frame, tmp_path):
     )
     (tmp_path / "saved.csv").write_bytes(("My export\r\n\r\n" + text).encode("utf-8-sig"))
     saved = prepare(Source("own_table", str(tmp_path / "saved.csv"), label="outcome"))
-    assert saved.checksum() == load(frame).checksum()
+    assert saved.checksum == load(frame).checksum
 
 
 @pytest.mark.parametrize(

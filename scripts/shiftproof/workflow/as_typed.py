@@ -1,5 +1,6 @@
 """Names as they were typed. Snakemake reads `1_2` as 12 and `01` as 1, and YAML `no` as false."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -36,9 +37,8 @@ def as_typed(
     typed = dict(config)
     for name in (name for name in NAMES if config.get(name) is not None):
         if name in in_arguments:
-            text = in_arguments[name]
-            is_marked = text[0] in "'\"" or (text[0] == "[" and name in LISTS)
-            typed[name] = config[name] if is_marked else text
+            if not (name in LISTS and isinstance(config[name], list)):
+                typed[name] = re.sub(r"""^(['"])(.*)\1$""", r"\2", in_arguments[name])
         elif not isinstance(config[name], str):
             typed[name] = in_files[name]
     return typed

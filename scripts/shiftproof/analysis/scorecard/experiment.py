@@ -89,7 +89,7 @@ def trend_entries(
 
 
 def value_entries(published: pd.DataFrame, evidence: str) -> Iterator[Entry]:
-    base = published[(published[["n_majority", "n_minority"]] == BASE).all(axis=1)]
+    base = published[(published[["n_majority", "n_minority"]] == list(BASE)).all(axis=1)]
     for row in base.itertuples():
         claim = f"Base accuracy of {row.method}"
         if row.seeds:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain
 from typing import NamedTuple
 
 import chardet
@@ -93,8 +92,8 @@ def _parse(data: bytes, separator: str, width: int) -> tuple[pl.DataFrame, list[
         ),
     )
     # Block by block, so that the cells are never all held twice.
-    frames = [pl.DataFrame(block) for block in chain([blocks.schema.empty_table()], blocks)]
-    return pl.concat(frames), ragged
+    empty = pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+    return pl.concat([empty, *map(pl.DataFrame, blocks)]), ragged
 
 
 def _split(rows: Iterable[Ragged], separator: str) -> Iterable[tuple[list[int], pl.DataFrame]]:
