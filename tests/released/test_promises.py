@@ -18,6 +18,7 @@ import torch
 
 from shiftproof import Record
 from shiftproof.data.cifar_pair import two_classes
+from shiftproof.data.prepared import Prepared
 from shiftproof.data.source import Source
 from shiftproof.proofs.ledger import check
 from shiftproof.training.job import train_job
@@ -116,7 +117,9 @@ def test_every_stored_record_opens_whole(root):
 def test_a_half_way_checkpoint_resumes(cifar, tmp_path, capsys):
     shutil.copytree(HERE / "stored", tmp_path, dirs_exist_ok=True)
     pets = two_classes(cifar, Source("cifar_pair", "auto", "cat", "dog", 5))
-    assert train_job(PLAN, Tensors(pets, torch.device("cpu")), tmp_path / "half.json")
+    np.savez(tmp_path / "data.npz", about=json.dumps(asdict(pets.about)), **pets.arrays())
+    data = Tensors(Prepared.load(tmp_path / "data.npz"), torch.device("cpu"))  # as it stored that
+    assert train_job(PLAN, data, tmp_path / "half.json")
     assert "resumed after epoch 2" in capsys.readouterr().out
     (resumed,), (whole,) = (Record.load(tmp_path / f"{n}.json").runs for n in ("half", "whole"))
     # Another processor rounds otherwise, so not bitwise.

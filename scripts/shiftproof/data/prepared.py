@@ -59,9 +59,10 @@ class Prepared:
         try:
             with path.open("rb") as stream, np.load(stream) as file:
                 arrays = dict(file)
-            about, saved_key = About(**json.loads(arrays.pop("about").item())), arrays.pop("key")
+            about = About(**json.loads(arrays.pop("about").item()))
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is damaged ({error}); delete it, and it is remade") from None
+        saved_key = str(arrays.pop("key", ""))
         if key and key != saved_key:
             raise InputError(f"{path} is not the planned data; delete it, and it is remade")
         return cls(about=about, **arrays)

@@ -14,7 +14,7 @@ import torch
 from shiftproof.data.about import About
 from shiftproof.data.prepared import Prepared
 from shiftproof.errors import one_line_errors
-from shiftproof.training.devices import claim_device, device_name
+from shiftproof.training.devices import device_kind, device_name
 from shiftproof.training.lanes import lane_type
 from shiftproof.training.plan import Plan
 from shiftproof.training.process import own_process, use_all_gpu_queues
@@ -89,11 +89,11 @@ def measure(seconds: float = 8) -> dict[str, Any]:
     """In a fresh process, so that the usual loop has torch's own settings, as TF32 on a GPU."""
     torch.set_num_threads(1)
     use_all_gpu_queues()
-    with claim_device() as device:
-        data = Tensors(noise_images(*SIZE, 1), device)
-        baseline = pace(usual_loop(data, PLAN), device, seconds)
-        own_process()
-        fast = pace(fast_loop(data, PLAN), device, seconds)
+    device = torch.device(device_kind("auto"))  # no claim: the self-test's caller may hold one
+    data = Tensors(noise_images(*SIZE, 1), device)
+    baseline = pace(usual_loop(data, PLAN), device, seconds)
+    own_process()
+    fast = pace(fast_loop(data, PLAN), device, seconds)
     return {
         "device": device_name(device),
         "images_per_second": round(fast, 1),
