@@ -12,7 +12,7 @@ mean at most 1. By Markov's inequality, with probability 1 − δ/2,
 
     L₁(θ*) + L₂(θ*) ≤ A₁ + A₂ + 2·log(2/δ).
 
-(2) The θ that satisfy this form a convex set. `logistic_regions` encloses it, and bounds the test
+(2) The θ that satisfy this form a convex set. `confidence_sets` encloses it, and bounds the test
 rows' mean chance of error under every θ in it, so under θ*. A row outside the span of the training
 rows counts as an error. (3) Given the classifier, the chances under θ* are independent, lie in
 [0, 1] and have the population error as their mean, so Hoeffding's relative-entropy bound covers

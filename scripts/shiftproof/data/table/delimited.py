@@ -16,7 +16,8 @@ from shiftproof.errors import InputError
 SEPARATORS = "\t;|,"
 """Where two split the rows equally well the earlier wins, for commas also occur in numbers."""
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+AFTER_QUOTE = rb'[^"]*+(?:""[^"]*+)*"'
+"""The rest of a quoted cell. The group is not possessive, which Python 3.11.4 gets wrong."""
 BLOCK = 1 << 22
 """The bytes that Arrow takes at once. No row may be longer."""
 
@@ -137,16 +138,16 @@ def _unindented(data: bytes, separator: str) -> bytes:
     """Without spaces before opening quotes, which would make Arrow take the quotes for text."""
     if b'"' not in data or b' "' not in data:
         return data
-    return re.sub(rb"(?<![^%b]) *(%b)" % (_edge(separator), QUOTED), rb"\1", data)
+    return re.sub(rb'(?<![^%b]) *("%b)' % (_edge(separator), AFTER_QUOTE), rb"\1", data)
 
 
 def _check_quotes(source: str, data: bytes, separator: str) -> None:
     """Arrow lets a quote that is not closed at the end of its cell swallow what follows."""
     edge = _edge(separator)
-    whole_cell, inside_cell = rb"(?<![^%b])%b *[%b]" % (edge, QUOTED, edge), rb'(?<=[^%b])"' % edge
-    sound = re.match(rb'(?:[^"]++|%b|%b)*+' % (whole_cell, inside_cell), data)
-    if sound and sound.end() < len(data):
-        row = re.sub(whole_cell, lambda cell: cell[0][-1:], sound[0]).count(b"\n") + 1
+    opening = rb'"(?<![^%b]")' % edge
+    unquoted = re.sub(opening + AFTER_QUOTE + rb"(?= *[%b])" % edge, b"", data)
+    if stray := re.search(opening, unquoted):
+        row = unquoted.count(b"\n", 0, stray.start()) + 1
         raise InputError(f"{source}, row {row}: check its quotes (one is not closed)")
 
 
