@@ -39,7 +39,8 @@ TRIGGER = stored.Trigger(RESULTS)
 if workflow.is_main_process:
     stored.hold_the_place_of(STUDY.data, map(STUDY.record, STUDY.jobs))
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "conda.yaml"))
-JOB = "python -m shiftproof.workflow.job <<< {params.order:q} 2>&1 | tee {log:q}"
+RUNNER = "python -m shiftproof.workflow.job"
+JOB = f"{RUNNER} <<< {{params.order:q}} 2>&1 | tee {{log:q}}"
 
 # Each rule file enters its figures and sections here, with the tables that they read.
 FIGURES, SECTIONS = {}, {}
@@ -189,5 +190,5 @@ def check_before_starting():
         work["cores"] = min(workflow.cores, len(plans))
         estimate = Step("estimate", ["training.estimate", *code_parts(plans[0])], settings=work)
         text = estimate.order({}, None)
-        shell("python -m shiftproof.workflow.job <<< {text:q}")
+        shell(f"{RUNNER} <<< {{text:q}}")
     return lock

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shiftproof.analysis import published
-from shiftproof.analysis.gains import GAIN_COLUMNS, Accuracies
+from shiftproof.analysis.gains import GAIN_COLUMNS, Accuracies, is_network
 from shiftproof.analysis.provenance import method_rows, provenance_rows
 from shiftproof.analysis.runs import (
     CURVE_COLUMNS,
@@ -59,7 +59,7 @@ def main(
     check_records(found, prepared)
     runs = among(runs_of(found), wanted) if wanted else runs_of(found)
     cells = by_cell(runs, found.values())
-    if not any(run.result.curve for seeds in cells.values() for run in seeds.values()):
+    if not any(is_network(seeds.values()) for seeds in cells.values()):
         if wanted:
             raise CheckError("records=archive: the archive has no runs at these sizes")
         raise CheckError("every network diverged; lower learning_rate")

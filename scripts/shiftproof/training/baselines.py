@@ -45,13 +45,10 @@ def fit(plan: Plan, data: Prepared, size: Size) -> Outcome:
     return Outcome(training, model.decision_function(data.x[data.test]), sample.validation, scores)
 
 
-def fit_job(plan: Plan, data: Prepared, record: Path) -> None:
-    outcomes = [fit(plan, data, size) for size in plan.resolved_sizes(data)]
-    described = replace(plan, description=description(plan.method))
-    libraries = versions("numpy", "scikit-learn")
-    write_record(record, described, data, outcomes, libraries, current_commit())
-
-
 def main(plan: dict[str, Any], data: Path, record: Path) -> None:
     parsed = Plan.parse(plan)
-    fit_job(parsed, Prepared.load(data, parsed.data_key), record)
+    prepared = Prepared.load(data, parsed.data_key)
+    outcomes = [fit(parsed, prepared, size) for size in parsed.resolved_sizes(prepared)]
+    described = replace(parsed, description=description(parsed.method))
+    libraries = versions("numpy", "scikit-learn")
+    write_record(record, described, prepared, outcomes, libraries, current_commit())

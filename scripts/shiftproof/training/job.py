@@ -20,7 +20,7 @@ from shiftproof.training.progress import Progress
 from shiftproof.training.provenance import current_commit, versions
 from shiftproof.training.randomness import callers_generators_kept
 from shiftproof.training.record import Divergence
-from shiftproof.training.registry import PAPER_METHODS, build_method, description
+from shiftproof.training.registry import PAPER_METHODS, description
 from shiftproof.training.run import Run
 from shiftproof.training.tensors import Tensors
 
@@ -92,7 +92,7 @@ def train_job(
                     raise CheckError(f"{each.name} {outcome.reason}; lower learning_rate")
         resolved = replace(
             plan,
-            options=build_method(plan).options(),
+            options=runs[0].run.method.options(),
             description=plan.description or description(plan.method),
         )
     write_record(record, resolved, data.prepared, outcomes, versions("numpy", "torch"), commit)

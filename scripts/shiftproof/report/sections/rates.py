@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from shiftproof.report.latex import listing, number, scientific, tabular
+from shiftproof.report.latex import listing, number, scientific, subheading, tabular
 from shiftproof.tables import Tables
 
 CURVES = {
@@ -161,9 +161,7 @@ def _slopes_table(slopes: pd.DataFrame) -> str:
 
     rows: list[list[str] | str] = []
     for heading, curves in CURVES.items():
-        if rows:
-            rows.append(r"\addlinespace")
-        rows.append([rf"\multicolumn{{5}}{{@{{}}l}}{{\emph{{{heading}}}}}"])
+        rows.append(subheading(heading, 5, first=not rows))
         for curve, name in curves.items():
             rows.append([rf"\quad {name}", *cells(("label", *curve)), *cells(("group", *curve))])
     header = (

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from shiftproof.report.latex import escape, listing, number, tabular
+from shiftproof.report.latex import escape, listing, number, subheading, tabular
 from shiftproof.tables import Tables
 
 LEARNERS = {
@@ -47,9 +47,7 @@ def _by_learner(table: pd.DataFrame, cells: dict[str, list[str]]) -> list[list[s
     width = 1 + len(next(iter(cells.values())))
     certified = table.groupby("learner", sort=False).certified.all()
     for flag, heading in ((True, "Certified"), (False, "Not certified")):
-        if rows:
-            rows.append(r"\addlinespace")
-        rows.append(rf"\multicolumn{{{width}}}{{@{{}}l}}{{\emph{{{heading}}}}} \\")
+        rows.append(subheading(heading, width, first=not rows))
         rows += [[rf"\quad {_learner(n)}", *cells[n]] for n in certified.index[certified == flag]]
     return rows
 
