@@ -47,7 +47,9 @@ def test_a_gpu_without_kernels_gets_one_line_that_names_the_build(gpu, capsys):
     with pytest.raises(InputError, match=r"no kernels for the Tesla V100; .*cu126"):
         device_kind("cuda")
     assert device_kind("auto") == "cpu"
-    assert "cu126" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "cu126" in printed.err
+    assert printed.out == ""  # which may be JSON
     gpu((8, 6))
     assert device_kind("auto") == "cuda"
 

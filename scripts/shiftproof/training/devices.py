@@ -4,6 +4,7 @@ import getpass
 import itertools
 import os
 import re
+import sys
 import tempfile
 import time
 import warnings
@@ -47,7 +48,7 @@ def device_kind(wanted: str) -> str:
     }
     if wanted == "auto":
         if fault:
-            print(f"Not using the GPU: {fault}", flush=True)
+            print(f"Not using the GPU: {fault}", file=sys.stderr)
         return next(kind for kind in usable if usable[kind]())
     if not usable[wanted]():
         cannot = f"this job asked for {wanted}, which torch {torch.__version__} cannot use"
