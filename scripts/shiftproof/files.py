@@ -32,6 +32,11 @@ def digest(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def is_hidden(path: Path) -> bool:
+    """Whether it lies under a name that a file manager does not show."""
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+
+
 def is_whole_zip(file: Path) -> bool:
     """By the CRC of each member. Checkpoints and .npz files are zip files."""
     try:

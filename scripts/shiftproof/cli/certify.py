@@ -1,4 +1,4 @@
-"""Train a linear classifier on TRAIN, and bound its error on the population of TEST.
+"""Bound a classifier's error on the population of TEST: yours, or one trained on TRAIN.
 
 Exits 0 if the bound is at most epsilon, 1 if it is not, and 2 on bad input.
 """
@@ -6,22 +6,48 @@ Exits 0 if the bound is at most epsilon, 1 if it is not, and 2 on bad input.
 import argparse
 import json
 import math
-import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from shiftproof.cli.output import aligned, show
 from shiftproof.errors import InputError
 from shiftproof.tables import write_table
+
+if TYPE_CHECKING:
+    from shiftproof.tds.certify.certificate import Certificate
+
+GUARANTEES = {
+    "proven": "proven at these sample sizes, under the assumption",
+    "asymptotic": "asymptotic, under the assumption; it is not a proof",
+}
+MOST_CLASSES = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("train", type=Path, metavar="TRAIN", help="labelled rows: CSV, TSV, Parquet or xlsx")
     add("test", type=Path, metavar="TEST", help="rows to predict; labels in it are never read")
-    add("--label", required=True, metavar="COLUMN", help="the column to predict, of two values")
+    add("--label", required=True, metavar="COLUMN", help="the column of classes")
     add("--epsilon", type=float, default=0.1, help="largest error bound to accept (default 0.1)")
     add("--delta", type=float, default=0.05, help="chance that the bound is wrong (default 0.05)")
-    add("--noise-free", action="store_true", help="assume an exact halfspace, not a logistic model")
+    add(
+        "--predicted",
+        metavar="COLUMN",
+        help="your model's predictions, in both tables; it must not have been trained on TRAIN",
+    )
+    add("--score", metavar="COLUMN", help="its chance or confidence, which tightens the bound")
+    add(
+        "--metric",
+        choices=["error", "balanced"],
+        default="error",
+        help="the share of rows that are wrong (default), or the mean of the classes' errors",
+    )
+    add(
+        "--method",
+        choices=["reweighted", "logistic"],
+        help="assume no kind of model (default), or extrapolate on a logistic one",
+    )
+    add("--noise-free", action="store_true", help="extrapolate on an exact halfspace")
     add(
         "--audit",
         type=Path,
@@ -59,6 +85,10 @@ def run(args: argparse.Namespace) -> int:
         args.label,
         epsilon=args.epsilon,
         delta=args.delta,
+        predicted=args.predicted,
+        score=args.score,
+        metric=args.metric,
+        method=args.method,
         noise_free=args.noise_free,
         audit=args.audit,
         drop=args.drop,
@@ -69,27 +99,35 @@ def run(args: argparse.Namespace) -> int:
         columns = certificate.rows, certificate.predictions, certificate.decided
         rows = zip(*(column.tolist() for column in columns), strict=True)
         write_table(out, ({"row": i, "prediction": p, "decided": d} for i, p, d in rows))
-    summary = certificate.summary()
-    text = json.dumps(summary, indent=2) if args.json else _report(summary)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    show(json.dumps(certificate.summary(), indent=2) if args.json else _report(certificate))
     return 0 if certificate.verdict == "accept" else 1
 
 
-def _report(result: dict[str, Any]) -> str:
-    bound = math.ceil(result["error_bound"] * 1e4) / 1e4
-    reason = result["reason"].removesuffix(f". To do better, {result['advice']}")
+def _report(result: "Certificate") -> str:
+    what = "Balanced error" if result.metric == "balanced" else "Error"
+    bound, known = math.ceil(result.error_bound * 1e4) / 1e4, result.measured
+    estimate = "" if result.estimate is None else f"{result.estimate:.4f}"
+    if estimate and result.outside_share > result.epsilon / 2 and result.method != "audit":
+        estimate += ", which is a guess for the rows outside the training data"
+    worst = sorted(known.class_errors.items(), key=lambda item: -item[1])
+    classes = ", ".join(f"{error:.3f} on {name!r}" for name, error in worst[:MOST_CLASSES])
     lines = [
-        ("Verdict", result["verdict"]),
-        ("Error bound", f"{bound:g} (epsilon {result['epsilon']:g}, delta {result['delta']:g})"),
-        ("Method", result["method"]),
-        ("Assumption", result["assumption"]),
-        ("Reason", reason),
-        ("What helps", result["advice"]),
+        ("Verdict", result.verdict),
+        (f"{what} bound", f"{bound:g} (epsilon {result.epsilon:g}, delta {result.delta:g})"),
+        ("Estimate", estimate),
+        ("Method", f"{result.method}: {GUARANTEES[result.guarantee]}"),
+        ("Assumption", result.assumption),
         (
-            "Outside",
-            f"{result['outside_share']:.1%} of the test rows lie outside the training data",
+            "Classifier",
+            f"{result.classifier}; error {known.error:.3f} on {known.rows:,} {known.on}",
         ),
-        *(("Note", note) for note in result["notes"]),
+        ("By class", classes + (", and no more on the rest" if worst[MOST_CLASSES:] else "")),
+        ("Majority", f"always guessing {known.majority!r} has error {known.majority_error:.3f}"),
+        ("Outside", f"{result.outside_share:.1%} of the test rows lie outside the training data"),
+        ("Reason", result.reason.removesuffix(f". To do better, {result.advice}")),
+        ("Most shifted", ", ".join(map(str, result.shifted_columns))),
+        ("What helps", result.advice),
+        ("Audit", result.audit_rows and f"about {result.audit_rows:,} rows would settle it"),
+        *(("Note", note) for note in result.notes),
     ]
-    return "\n".join(f"{name:<12} {text}" for name, text in lines if text)
+    return aligned(lines)

@@ -8,9 +8,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from shiftproof.arrays import Mask, Rows
+from shiftproof.arrays import Floats, Mask, Rows
 from shiftproof.data.table import Table
 from shiftproof.data.table.values import Kind
+from shiftproof.data.tails import robust_knots, stray_cells
 from shiftproof.errors import InputError
 
 MAX_LEVELS = 50
@@ -20,6 +21,8 @@ MAX_ENTRIES = 400_000_000
 IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row ?(names?)?|unnamed:? \d+))$|[a-z]I[dD]$"
 )
+
+LEFT_OUT = "left out, for it looks like an identifier"
 
 Selection: TypeAlias = Mask | Rows | slice
 ALL = slice(None)
@@ -35,23 +38,27 @@ class Scaled:
     deviation: float
     """Zero if the values are constant, and then they give no feature."""
     has_gaps: bool
+    knots: tuple[Floats, Floats] | None = None
+    """Values are first replaced by interpolation between these, if there are any."""
 
     @property
     def names(self) -> list[str]:
         value = [self.column] if self.deviation > 0 else []
         return [*value, f"{self.column} missing"] if self.has_gaps else value
 
-    def write(self, table: Table, rows: Selection, out: NDArray[Any]) -> None:
-        numbers = table.numbers(self.column, self.kind)[rows]
+    def read(self, table: Table) -> Floats:
+        return table.numbers(self.column, self.kind)
+
+    def write(self, numbers: Floats, out: NDArray[Any]) -> None:
         missing = np.isnan(numbers)
         if self.deviation > 0:
+            numbers = np.interp(numbers, *self.knots) if self.knots else numbers
             np.multiply(numbers - self.mean, 1 / self.deviation, out=out[:, 0])
             out[:, 0][missing] = 0
         if self.has_gaps:
             out[:, -1] = missing
 
-    def unseen(self, table: Table) -> Mask:
-        numbers = table.numbers(self.column, self.kind)
+    def unseen(self, numbers: Floats) -> Mask:
         missing = np.isnan(numbers)
         unseen = missing & (not self.has_gaps)
         return unseen if self.deviation > 0 else unseen | (~missing & (numbers != self.mean))
@@ -62,20 +69,23 @@ class OneHot:
     """An indicator for each frequent value. The empty cell is a value; an unseen one sets none."""
 
     column: str
-    keys: tuple[str, ...]
+    values: tuple[str, ...]
     """Every value in the training rows, the frequent ones first."""
+    levels: tuple[str, ...]
+    """Those with an indicator, as features are named."""
 
     @property
     def names(self) -> list[str]:
-        levels = [*self.keys[:MAX_LEVELS], "(other)"][: len(self.keys)]
-        return [f"{self.column}={level}" for level in levels] if len(levels) > 1 else []
+        return [f"{self.column}={level}" for level in self.levels] if self.levels[1:] else []
 
-    def write(self, table: Table, rows: Selection, out: NDArray[Any]) -> None:
-        codes = table.categories(self.column).recoded(self.keys, -1)[rows]
+    def read(self, table: Table) -> Floats:
+        return table.categories(self.column).recoded(self.values, -1).astype(np.float64)
+
+    def write(self, codes: Floats, out: NDArray[Any]) -> None:
         out[:] = np.minimum(codes, MAX_LEVELS)[:, None] == np.arange(out.shape[1])
 
-    def unseen(self, table: Table) -> Mask:
-        return table.categories(self.column).recoded(self.keys, -1) < 0
+    def unseen(self, codes: Floats) -> Mask:
+        return codes < 0
 
 
 @dataclass(frozen=True)
@@ -92,14 +102,16 @@ class Encoder:
         *,
         drop: Iterable[str] = (),
         categorical: Iterable[str] = (),
+        robust: bool = False,
     ) -> Self:
-        """On the training `rows`, from all columns but `drop`, which must include the label."""
+        """On the training `rows`, from all columns but `drop`, which must include the label.
+
+        With `robust`, a few extreme values cannot flatten the rest of their column.
+        """
         kinds, identifiers = feature_kinds(table, drop, categorical)
-        columns = (
-            _one_hot(table, name, rows) if kind == "category" else _scaled(table, name, kind, rows)
-            for name, kind in kinds.items()
-        )
-        encoder = cls(tuple(columns), tuple(identifiers))
+        for name in identifiers:
+            table.note(name, LEFT_OUT)
+        encoder = cls(fit_columns(table, kinds, rows, robust=robust), tuple(identifiers))
         if not encoder.names:
             raise InputError(f"{table.source} has no feature that varies over the training rows")
         return encoder
@@ -108,6 +120,23 @@ class Encoder:
     def names(self) -> list[str]:
         """One for each feature."""
         return [name for column in self.columns for name in column.names]
+
+    def read(self, table: Table, rows: Selection = ALL) -> Floats:
+        """Rows by columns: numbers as they are, and categories by rank of frequency, or −1."""
+        values = np.empty((len(table.rows[rows]), len(self.columns)), order="F")
+        for place, column in enumerate(self.columns):
+            values[:, place] = column.read(table)[rows]
+        return values
+
+    def expand(self, values: Floats, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+        """The features of what `read` gave."""
+        out = np.empty((len(values), len(self.names)), dtype, order="F")
+        start = 0
+        for column, cells in zip(self.columns, values.T, strict=True):
+            if width := len(column.names):
+                column.write(cells, out[:, start : start + width])
+                start += width
+        return out
 
     def transform(
         self, table: Table, rows: Selection = ALL, dtype: DTypeLike = np.float64
@@ -119,20 +148,14 @@ class Encoder:
                 f"{table.source} gives {height:,} rows of {width:,} features; the limits are "
                 f"{MAX_FEATURES:,} features and {MAX_ENTRIES:,} entries, so drop some columns"
             )
-        out = np.empty((height, width), dtype, order="F")
-        start = 0
-        for column in self.columns:
-            if column.names:
-                column.write(table, rows, out[:, start : start + len(column.names)])
-                start += len(column.names)
-        return out
+        return self.expand(self.read(table, rows), dtype)
 
     def unseen(self, table: Table) -> dict[str, Mask]:
         """By column, the rows with something that the features cannot express.
 
         That is a new category, a first missing value, or a change in a constant column.
         """
-        masks = {column.column: column.unseen(table) for column in self.columns}
+        masks = {column.column: column.unseen(column.read(table)) for column in self.columns}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
 
@@ -147,31 +170,46 @@ def feature_kinds(
         kind = "category" if name in declared else table.kind(name)
         if name not in declared and _is_identifier(table, name, kind):
             identifiers.append(name)
-            table.note(name, "left out, for it looks like an identifier")
         else:
             kinds[name] = kind
     return kinds, identifiers
 
 
-def _scaled(table: Table, name: str, kind: Kind, rows: Selection) -> Scaled | OneHot:
-    numbers = table.numbers(name, kind)[rows]
+def fit_columns(
+    table: Table, kinds: dict[str, Kind], rows: Selection = ALL, *, robust: bool
+) -> tuple[Scaled | OneHot, ...]:
+    def fitted(name: str, kind: Kind) -> Scaled | OneHot:
+        # In a column of gaps, nothing shows that it is for numbers.
+        if kind == "category" or np.isnan(table.numbers(name, kind)[rows]).all():
+            return _one_hot(table, name, rows)
+        if robust and (far := stray_cells(table.numbers(name, kind))).size:
+            cell = f"{table.cell(int(far[0]), name)} in row {table.rows[far[0]]}"
+            more = f", like {far.size - 1:,} more," if far.size > 1 else ""
+            table.note(name, f"{cell}{more} lies far from the rest; is it a code for a gap?")
+        return scaled(name, kind, table.numbers(name, kind)[rows], robust=robust)
+
+    return tuple(fitted(name, kind) for name, kind in kinds.items())
+
+
+def scaled(name: str, kind: Kind, numbers: Floats, *, robust: bool) -> Scaled:
     present = numbers[~np.isnan(numbers)]
-    if not present.size:  # nothing shows that the column is for numbers
-        return _one_hot(table, name, rows)
     gaps = present.size < numbers.size
     if present.min() == present.max():
         return Scaled(name, kind, float(present[0]), 0.0, gaps)
-    return Scaled(name, kind, float(present.mean()), float(present.std()), gaps)
+    knots = robust_knots(present) if robust else None
+    present = np.interp(present, *knots) if knots else present
+    return Scaled(name, kind, float(present.mean()), float(present.std()), gaps, knots)
 
 
 def _one_hot(table: Table, name: str, rows: Selection) -> OneHot:
     found = table.categories(name)
     counts = np.bincount(found.codes[rows] + 1)
-    keys = ("", *found.keys)
     frequent = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     if len(frequent) > MAX_LEVELS:
         table.note(name, f"all but the {MAX_LEVELS} most frequent values share one feature")
-    return OneHot(name, tuple(keys[i] for i in frequent))
+    names, keys = ("", *found.names), ("", *found.keys)
+    levels = [*(keys[i] for i in frequent[:MAX_LEVELS]), "(other)"][: len(frequent)]
+    return OneHot(name, tuple(names[i] for i in frequent), tuple(levels))
 
 
 def _is_identifier(table: Table, name: str, kind: Kind) -> bool:

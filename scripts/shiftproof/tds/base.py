@@ -33,6 +33,12 @@ class Halfspace:
         return signs(x @ self.normal - self.threshold)
 
 
+def check_chances(**chances: float) -> None:
+    for name, value in chances.items():
+        if not 0 < value < 1:
+            raise InputError(f"{name} must lie strictly between 0 and 1, not {value}")
+
+
 def checked_choice(name: str, value: int, choices: range) -> int:
     if not isinstance(value, Integral) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
@@ -73,9 +79,7 @@ class BaseLearner(ABC):
     """Set by `fit`."""
 
     def __init__(self, *, epsilon: float = 0.1, delta: float = 0.05) -> None:
-        for name, value in (("epsilon", epsilon), ("delta", delta)):
-            if not 0 < value < 1:
-                raise InputError(f"{name} must lie strictly between 0 and 1, not {value}")
+        check_chances(epsilon=epsilon, delta=delta)
         self.epsilon, self.delta = epsilon, delta
         self._columns: int | None = None
 

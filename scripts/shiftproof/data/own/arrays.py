@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftproof.data.features import MAX_ENTRIES, MAX_FEATURES, Encoder
-from shiftproof.data.own.holdout import Binary, Split, binary, equal_rows
+from shiftproof.data.own.holdout import Binary, Split, binary
 from shiftproof.data.prepared import Prepared
+from shiftproof.data.repeats import equal_rows
 from shiftproof.data.source import MAX_BYTES, MAX_VALUES, Source
 from shiftproof.data.table import read_table
 from shiftproof.errors import InputError

@@ -45,13 +45,6 @@ def binary(values: Categories, chosen: str | None, setting: str) -> Binary:
     return Binary((values.codes == code).astype(np.int64), (other, name))
 
 
-def equal_rows(x: NDArray[Any]) -> Codes:
-    """One code for each distinct row."""
-    flat = np.ascontiguousarray(x.reshape(len(x), -1) + 0)  # adding 0 turns −0.0 into 0.0
-    first: dict[bytes, int] = {}
-    return np.array([first.setdefault(row.tobytes(), len(first)) for row in flat])
-
-
 def linked(first: Codes, second: Codes) -> Codes:
     """One code for rows that are joined by a chain of equal codes of either kind."""
     nodes = len(first)

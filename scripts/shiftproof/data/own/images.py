@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from shiftproof.data.own.holdout import Split, binary, equal_rows
+from shiftproof.data.own.holdout import Split, binary
 from shiftproof.data.prepared import Prepared
+from shiftproof.data.repeats import equal_rows
 from shiftproof.data.source import Source
 from shiftproof.data.table import read_table
 from shiftproof.errors import InputError

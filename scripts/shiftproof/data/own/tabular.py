@@ -6,8 +6,9 @@ import numpy as np
 
 from shiftproof.arrays import Codes, Mask
 from shiftproof.data.features import Encoder, feature_kinds
-from shiftproof.data.own.holdout import Split, binary, equal_rows, linked
+from shiftproof.data.own.holdout import Split, binary, linked
 from shiftproof.data.prepared import Prepared
+from shiftproof.data.repeats import equal_rows
 from shiftproof.data.source import Source
 from shiftproof.data.table import Table, read_table
 from shiftproof.data.table.values import Kind

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from shiftproof.lazy import exports
 
 if TYPE_CHECKING:
-    from shiftproof.data.table.columns import Categories as Categories
+    from shiftproof.data.table.categories import Categories as Categories
     from shiftproof.data.table.columns import Table as Table
     from shiftproof.data.table.columns import read_table as read_table
 

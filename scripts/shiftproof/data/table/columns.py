@@ -4,55 +4,21 @@ A column is interpreted when it is asked for, so one that nobody uses cannot cau
 """
 
 import os
-import re
-from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from shiftproof.arrays import Codes, Floats
+from shiftproof.arrays import Floats
 from shiftproof.data.table import values
+from shiftproof.data.table.categories import SHORT_NUMBER, Categories, categories_of
 from shiftproof.data.table.formats import file_cells, memory_cells
 from shiftproof.data.table.layout import Cells, fold
 from shiftproof.errors import InputError, suggestion
 
 LARGEST = 1e100
 """Sums of squares of numbers up to this size stay finite."""
-SHORT_NUMBER = re.compile(r"[-+]?\d{1,30}(\.\d*|,\d{1,2})?(e[-+]\d\d)?")
-
-
-@dataclass(frozen=True)
-class Categories:
-    """A column as codes into its distinct values, which are sorted by `category_key`."""
-
-    codes: Codes
-    """−1 where the cell is empty."""
-    names: tuple[str, ...]
-    """Each value as it was first typed."""
-    keys: tuple[str, ...]
-
-    def code(self, name: object) -> int:
-        """The code of a value that a user names."""
-        if (key := category_key(str(name))) not in self.keys:
-            raise InputError(f"no row has the value {name!r}; {suggestion(key, self.names[:50])}")
-        return self.keys.index(key)
-
-    def recoded(self, keys: tuple[str, ...], unknown: int) -> Codes:
-        """Codes into another list of keys, in which "" stands for the empty cell."""
-        place = {key: i for i, key in enumerate(keys)}
-        return np.array([place.get(key, unknown) for key in (*self.keys, "")])[self.codes]
-
-
-def category_key(name: str) -> str:
-    """Equal for spellings of one value: "Yes" and " yes", or "1" and "1.0", but not "01"."""
-    key = fold(name)
-    if SHORT_NUMBER.fullmatch(key) and not re.match(r"0\d", key):
-        number = f"{Decimal(key.replace(',', '.')):f}"
-        return number.rstrip("0").rstrip(".") if "." in number else number
-    return key
 
 
 class Table:
@@ -69,6 +35,7 @@ class Table:
         self._decimal = decimal
         self._columns = {fold(column.name): column for column in cells.frame}
         self._numbers: dict[str, Floats] = {}
+        self._categories: dict[str, Categories] = {}
         self._plain_numbers: dict[str, pl.Series | None] = {}
 
     def __len__(self) -> int:
@@ -83,7 +50,9 @@ class Table:
 
     def cell(self, position: int, name: str) -> object:
         """As it was given: text from a file of text, else a value of the column's own type."""
-        return self._column(name)[position]
+        cell = self._as_given(name)[position]
+        objects = self._cells.objects.get(self.find(name))
+        return cell if cell is None or objects is None else objects.item(position)
 
     def error(self, position: int, name: str, problem: str) -> InputError:
         """About the cell at this position (from 0), with its file, row, column and text."""
@@ -104,28 +73,25 @@ class Table:
         """Numbers, or times as days since 1970; NaN where missing. Anything else is refused."""
         if fold(name) not in self._numbers:
             try:
-                numbers = self._parse(self._column(name), kind or self.kind(name)).to_numpy()
+                numbers = self._parse(name, kind or self.kind(name)).to_numpy()
             except values.CellError as error:
                 raise self.error(error.position, name, str(error)) from None
-            if (huge := np.abs(numbers) > LARGEST).any():
-                raise self.error(int(huge.argmax()), name, "is too large; correct or empty it")
+            if np.fmax.reduce(numbers) > LARGEST or np.fmin.reduce(numbers) < -LARGEST:
+                huge = int((np.abs(numbers) > LARGEST).argmax())
+                raise self.error(huge, name, "is too large; correct or empty it")
             self._numbers[fold(name)] = numbers
         return self._numbers[fold(name)]
 
     def categories(self, name: str) -> Categories:
         """Any column, by its distinct values."""
-        column = self._column(name)
-        column = column.fill_nan(None) if column.dtype.is_float() else column
-        column = column if column.dtype.is_integer() else column.cast(pl.String)
-        distinct = column.unique(maintain_order=True)
-        typed = distinct.cast(pl.String).fill_null("").to_list()
-        keys = [category_key(value) for value in typed]
-        names = dict(zip(reversed(keys), reversed(typed), strict=True))
-        order = tuple(sorted(names.keys() - {""}))
-        place = {key: i for i, key in enumerate(order)}
-        places = [place.get(key, -1) for key in keys]
-        codes = column.replace_strict(distinct, places, return_dtype=pl.Int64).to_numpy()
-        return Categories(codes.copy(), tuple(names[k].strip() for k in order), order)
+        if fold(name) not in self._categories:
+            self._categories[fold(name)] = found = categories_of(self._as_given(name))
+            if merged := found.merged():
+                more = f", and likewise {len(merged) - 1:,} more" if merged[1:] else ""
+                self.note(name, f"{_listed(merged[0])} are read as one value{more}")
+            if apart := found.apart():
+                self.note(name, f"{_listed(apart)} each fill many rows, so they stay apart")
+        return self._categories[fold(name)]
 
     def labels(self, name: str) -> Categories:
         """Classes, groups or entities: categories of which every row must have one."""
@@ -133,7 +99,7 @@ class Table:
         words = [key for key in found.keys if key not in values.MISSING]
         numeric = bool(words) and all(SHORT_NUMBER.fullmatch(key) for key in words)
         markers = values.MISSING if numeric else values.NO_VALUE
-        if (missing := found.recoded(tuple(markers), -1) >= 0).any():
+        if (missing := np.isin([*map(fold, found.keys), ""], markers)[found.codes]).any():
             raise self.error(int(missing.argmax()), name, "is no value; fill it or delete the row")
         if "na" in found.keys:
             self.note(name, "'NA' is read as a value of its own, not as missing")
@@ -152,11 +118,19 @@ class Table:
             raise InputError(f"{self.source}, column {name!r}: drop it; it holds {column.dtype}")
         return column
 
-    def _parse(self, column: pl.Series, kind: values.Kind) -> pl.Series:
+    def _as_given(self, name: str) -> pl.Series:
+        column = self._column(name)
+        reread = self._cells.text
+        return reread(column.name) if reread and column.dtype != pl.String else column
+
+    def _parse(self, name: str, kind: values.Kind) -> pl.Series:
+        column = (
+            self._as_given(name) if kind == "time" or self._decimal == "," else self._column(name)
+        )
         if kind == "time":
             dated = column.dtype in (pl.Date, pl.Datetime)
             return values.days(column) if dated else values.parse_times(column.cast(pl.String))
-        if column.dtype.is_numeric():
+        if column.dtype.is_numeric() or column.dtype == pl.Boolean:
             return column if column.dtype == pl.Float64 else column.cast(pl.Float64)
         if column.dtype in (pl.Duration, pl.Time):
             return column.cast(pl.Duration("us")).dt.total_microseconds() / 1e6
@@ -189,6 +163,10 @@ class Table:
     def _marks(self) -> set[values.Mark]:
         text = [column for column in self._cells.frame.head(1000) if column.dtype == pl.String]
         return values.marks_shown(pl.concat(text))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:6]) + (", ..." if names[6:] else "")
 
 
 def read_table(

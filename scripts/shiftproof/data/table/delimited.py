@@ -1,4 +1,4 @@
-"""Split delimited text (CSV, TSV) into cells. Arrow is the parser."""
+"""Split delimited text (CSV, TSV) into cells, however it was saved. Arrow reports ragged rows."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,16 +10,20 @@ import polars as pl
 import pyarrow as pa
 from pyarrow import csv
 
-from shiftproof.data.table.layout import HEAD, Cells, below_header, check_size, header_row
+from shiftproof.data.table.layout import (
+    HEAD,
+    MAX_ROW,
+    SEPARATORS,
+    Cells,
+    below_header,
+    check_size,
+    header_row,
+)
 from shiftproof.errors import InputError
 
-SEPARATORS = "\t;|,"
-"""Where two split the rows equally well the earlier wins, for commas also occur in numbers."""
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 AFTER_QUOTE = rb'[^"]*+(?:""[^"]*+)*"'
 """The rest of a quoted cell. The group is not possessive, which Python 3.11.4 gets wrong."""
-BLOCK = 1 << 22
-"""The bytes that Arrow takes at once. No row may be longer."""
 
 
 class Ragged(NamedTuple):
@@ -48,7 +52,7 @@ def read_text(source: str, data: bytes, encoding: str) -> Cells:
     try:
         return _cells(source, data, encoding)
     except pa.ArrowInvalid:
-        raise InputError(f"{source} has a row of more than {BLOCK:,} bytes") from None
+        raise InputError(f"{source} has a row of more than {MAX_ROW:,} bytes") from None
 
 
 def _cells(source: str, data: bytes, encoding: str) -> Cells:
@@ -78,7 +82,7 @@ def _parse(data: bytes, separator: str, width: int) -> tuple[pl.DataFrame, list[
     blocks = csv.open_csv(
         pa.BufferReader(data),
         # Only a single thread knows the number of a ragged row.
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW),
         csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from shiftproof.arrays import Rows
 from shiftproof.errors import InputError
@@ -17,12 +19,16 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 HEAD = 100
 """The header is among this many first rows."""
+MAX_ROW = 1 << 22
+"""In bytes of text."""
+SEPARATORS = "\t;|,"
+"""Where two split the rows equally well the earlier wins, for commas also occur in numbers."""
 TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?")
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Named columns whose text is not interpreted yet."""
+    """Named columns, as a file or a frame holds them."""
 
     frame: pl.DataFrame
     rows: Rows
@@ -30,6 +36,10 @@ class Cells:
     notes: list[str] = field(default_factory=list)
     separator: str = ""
     """Empty unless the cells come from delimited text."""
+    text: Callable[[str], pl.Series] | None = None
+    """Gives back the text of a column that was parsed as numbers while it was read."""
+    objects: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """The columns of Python objects, which `frame` holds as text."""
 
 
 @lru_cache(maxsize=2 * MAX_COLUMNS)
@@ -75,7 +85,7 @@ def column_names(source: str, header: Sequence[object]) -> list[str]:
 def below_header(
     source: str, head: Sequence[Sequence[str]], body: pl.DataFrame, separator: str = ""
 ) -> Cells:
-    """Name the text columns of `body` after the last row of `head`, and leave out empty rows."""
+    """Name the columns of `body` after the last row of `head`, and leave out empty rows."""
     header = [*head[-1], *[""] * (body.width - len(head[-1]))]
     body.columns = column_names(source, header)
     notes = []
@@ -92,7 +102,7 @@ def below_header(
     ]
     body = body.drop(padding) if padding else body
     if body.height:
-        if all(not (cell or "").strip(" -=") for cell in body.row(0)):
+        if all(cell is None or not str(cell).strip(" -=") for cell in body.row(0)):
             raise InputError(f"{source}, row {rows[0]}: holds only dashes; delete that row")
         _refuse_totals(source, body, int(rows[-1]))
     return Cells(body, rows, notes, separator)
@@ -107,12 +117,14 @@ def _blank_rows(body: pl.DataFrame) -> Rows:
 
 
 def _blank(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.String:
+        return column.is_null()
     return column.str.strip_chars().fill_null("") == ""
 
 
 def _refuse_totals(source: str, body: pl.DataFrame, row: int) -> None:
     for column, cell in zip(body, body.row(-1), strict=True):
-        if cell and TOTAL.fullmatch(fold(cell)) and (column == cell).sum() == 1:
+        if isinstance(cell, str) and TOTAL.fullmatch(fold(cell)) and (column == cell).sum() == 1:
             raise InputError(
                 f"{source}, row {row}, column {column.name!r}: {cell!r} looks like "
                 "a row of totals; delete that row"

@@ -84,7 +84,7 @@ def needs_mark(text: pl.Series) -> bool:
 
 def parse_numbers(text: pl.Series, mark: Mark | None) -> pl.Series:
     """With the given decimal mark, or else with the one that reads more cells."""
-    text = tidy(text)
+    text = tidy(text).str.replace("(?i)^true$", "1").str.replace("(?i)^false$", "0")
     marks: list[Mark] = [mark] if mark else [".", ","]
     values = min((numbers_with(text, m) for m in marks), key=pl.Series.null_count)
     if (unread := values.is_null() & text.is_not_null()).any():

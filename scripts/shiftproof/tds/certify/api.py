@@ -1,53 +1,21 @@
-"""`certify`: train a linear classifier, and bound its error on the test rows' population."""
+"""`certify`: bound a classifier's error on the population of some unlabelled rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from shiftproof.arrays import Mask
 from shiftproof.data.table.values import Mark
-from shiftproof.stats.binomial import clopper_pearson_upper
-from shiftproof.tds.base import BaseLearner
-from shiftproof.tds.certify.coverage import Coverage
-from shiftproof.tds.certify.diagnosis import Cause, diagnose, diagnose_audit, poor_fit
-from shiftproof.tds.certify.fit_check import lack_of_fit
-from shiftproof.tds.certify.problem import Problem, read_problem
-from shiftproof.tds.logistic import Logistic
+from shiftproof.errors import InputError, suggestion
+from shiftproof.tds.certify.audit import audited, check_audit
+from shiftproof.tds.certify.certificate import Certificate, Finding
+from shiftproof.tds.certify.evidence import Metric
+from shiftproof.tds.certify.goal import Goal
+from shiftproof.tds.certify.linear import bound_linear
+from shiftproof.tds.certify.outside import most_shifted
+from shiftproof.tds.certify.problem import Columns, Problem, read_problem
 
-AUDIT_ASSUMPTION = "none, if the audit rows are a fresh random sample of the test population"
-
-
-@dataclass(frozen=True)
-class Certificate:
-    verdict: Literal["accept", "reject"]
-    error_bound: float
-    """With probability 1 − δ, under `assumption`. It is 1 if the data contradict that."""
-    assumption: str
-    method: Literal["logistic", "version space", "audit"]
-    reason: str
-    cause: Cause | None
-    advice: str | None
-    epsilon: float
-    delta: float
-    outside_share: float
-    """Of the test rows: those beyond the training data, where only the assumption speaks."""
-    undecided_share: float
-    training_rows: int
-    test_rows: int
-    features: int
-    notes: list[str]
-    rows: NDArray[np.int64] = field(repr=False)
-    """Each test row's number: as a spreadsheet shows it, or from 1 where there is no header."""
-    predictions: NDArray[Any] = field(repr=False)
-    decided: Mask = field(repr=False)
-    """Whether every model that the training rows allow makes the same prediction."""
-
-    def summary(self) -> dict[str, Any]:
-        """All but the arrays, ready for JSON."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
+METHODS = ("reweighted", "logistic")
 
 
 def certify(
@@ -57,6 +25,11 @@ def certify(
     *,
     epsilon: float = 0.1,
     delta: float = 0.05,
+    predicted: str | None = None,
+    score: str | None = None,
+    model: object = None,
+    metric: Metric = "error",
+    method: Literal["reweighted", "logistic"] | None = None,
     noise_free: bool = False,
     audit: object = None,
     drop: Iterable[str] = (),
@@ -67,68 +40,97 @@ def certify(
 
     A table is a path, a data frame, a mapping of columns or a matrix. `train` and `audit` hold the
     column `label`, or are pairs (rows, labels). A label column in `test` is never read.
+
+    Your own classifier is the column `predicted`, perhaps with its `score`, or a fitted `model`.
+    It must not have been trained on the rows of `train`. Without one, `certify` trains its own.
     """
-    learner = _learner(noise_free)(epsilon=epsilon, delta=delta)
-    problem = read_problem(
-        train, test, label, audit, drop=drop, categorical=categorical, decimal=decimal
-    )
-    result = learner.fit(problem.x, problem.y).test(problem.test)
-    coverage = Coverage(problem.x, problem.test)
-    misfit = _misfit(learner, problem, coverage)
-    method: Literal["logistic", "version space", "audit"]
+    goal = Goal(epsilon, delta, metric)
+    columns = Columns(label, predicted, score, model, list(drop), list(categorical), decimal)
+    is_linear = _is_linear(method, noise_free, columns, metric == "balanced" and audit is None)
+    problem = read_problem(train, test, audit, columns, robust=not is_linear)
     if problem.audit:
-        x, y = problem.audit
-        errors = int((result.classifier(x) != y).sum())
-        method, assumption = "audit", AUDIT_ASSUMPTION
-        bound = clopper_pearson_upper(errors, len(y), delta)
-        reason = f"the classifier errs on {errors:,} of {len(y):,} audit rows"
-        why = diagnose_audit(learner, problem, errors, len(y), misfit) if bound > epsilon else None
+        check_audit(problem, problem.audit)
+    if is_linear:
+        solved, finding = bound_linear(problem, goal, noise_free)
     else:
-        method, assumption = "version space" if noise_free else "logistic", result.assumption
-        if misfit:
-            bound, why = 1.0, poor_fit(learner, problem, misfit)
-            reason = "the assumption fails"
-            if result.bound < 1:
-                reason += f", so the bound of {result.bound:.3f} that rests on it is withheld"
-        else:
-            bound, reason = result.bound, result.reason
-            why = diagnose(learner, problem, bound) if bound > epsilon else None
-    assert result.decided is not None
-    decided = result.decided & (misfit is None)
+        from shiftproof.tds.certify.any_model import bound_any_model  # scikit-learn takes a second
+
+        solved, finding = bound_any_model(problem, goal)
+    if solved.audit:
+        finding = audited(finding, solved.audit, solved.classes, goal)
+    return _certificate(problem, solved, finding, goal)
+
+
+def _is_linear(method: str | None, noise_free: bool, columns: Columns, balanced: bool) -> bool:
+    if method not in (None, *METHODS):
+        raise InputError(f"method: {suggestion(str(method), METHODS)}")
+    is_linear = noise_free or method == "logistic"
+    option = "--noise-free" if noise_free else "--method logistic"
+    for conflict, message in (
+        (noise_free and method == "reweighted", "--noise-free is a method; leave out --method"),
+        (is_linear and columns.has_classifier, f"{option} trains its own classifier"),
+        (is_linear and balanced, f"{option} bounds the balanced error only with --audit"),
+        (columns.score and not columns.predicted, "--score needs --predicted"),
+        (columns.predicted and columns.model is not None, "give `predicted` or `model`, not both"),
+    ):
+        if conflict:
+            raise InputError(message)
+    return is_linear
+
+
+def _certificate(given: Problem, solved: Problem, finding: Finding, goal: Goal) -> Certificate:
+    why, reason, measured = finding.why, finding.reason, finding.measured
+    shifted = most_shifted(given.train.rows, given.test.rows) if why else []
+    advice, size = why and why.advice, None
     if why:
-        reason = f"{why.cause}: {why.evidence}; {reason}. To do better, {why.advice}"
+        expected = measured.by(goal.metric) if finding.estimate is None else finding.estimate
+        size = goal.audit_rows(expected, measured)
+        if finding.method != "audit" and expected < goal.epsilon:
+            count = f"about {size:,}" if size else "some"
+            advice = f"{advice}, or label {count} random test rows and pass them as --audit"
+        named = (
+            f", most of all in {shifted[0].column!r}" if shifted and why.cause == "shift" else ""
+        )
+        reason = f"{why.cause}: {why.evidence}{named}; {reason}. To do better, {advice}"
+    predictions = solved.test.predictions
     return Certificate(
         verdict="reject" if why else "accept",
-        error_bound=bound,
-        assumption=assumption,
-        method=method,
+        error_bound=finding.bound,
+        guarantee="asymptotic" if finding.method == "reweighted" else "proven",
+        estimate=finding.estimate,
+        metric=goal.metric,
+        assumption=finding.assumption,
+        method=finding.method,
+        classifier=solved.classifier,
         reason=reason,
         cause=why.cause if why else None,
-        advice=why.advice if why else None,
-        epsilon=epsilon,
-        delta=delta,
-        outside_share=float(coverage.outside.mean()),
-        undecided_share=float((~decided).mean()),
-        training_rows=len(problem.y),
-        test_rows=len(decided),
-        features=len(problem.names),
-        notes=problem.notes,
-        rows=problem.rows,
-        predictions=problem.classes[(result.classifier(problem.test) + 1) // 2],
-        decided=decided,
+        advice=advice or None,
+        measured=measured,
+        shifted_columns=shifted,
+        audit_rows=size,
+        epsilon=goal.epsilon,
+        delta=goal.delta,
+        outside_share=float(finding.outside.mean()),
+        undecided_share=float((~finding.decided).mean()),
+        training_rows=len(given.train.y),
+        test_rows=len(predictions),
+        features=len(given.train.rows.encoder.names),
+        notes=solved.notes + _remarks(solved, finding),
+        rows=given.rows,
+        predictions=given.labels[predictions],
+        decided=finding.decided,
     )
 
 
-def _learner(noise_free: bool) -> type[BaseLearner]:
-    if not noise_free:
-        return Logistic
-    from shiftproof.tds.version_space import VersionSpace  # its solvers are slow to import
-
-    return VersionSpace
-
-
-def _misfit(learner: Any, problem: Problem, coverage: Coverage) -> str | None:
-    if isinstance(learner, Logistic):
-        x, resemblances = problem.x, coverage.resemblances()
-        return lack_of_fit(x, problem.y, learner.log_odds(x), resemblances, problem.names)
-    return None if learner.separable else "no halfspace fits the training labels"
+def _remarks(solved: Problem, finding: Finding) -> list[str]:
+    """A low error may be nothing but a rare class."""
+    measured, said = finding.measured, np.unique(solved.test.predictions)
+    remarks = []
+    if len(said) == 1 and len(solved.rows) > 1:
+        remarks.append(f"the classifier always says {solved.classes[said[0]]!r}")
+    if measured.error >= measured.majority_error > 0:
+        remarks.append(
+            f"on the {measured.on} it errs no less than always guessing {measured.majority!r}; "
+            "--metric balanced weighs every class alike"
+        )
+    return remarks

@@ -1,0 +1,1 @@
+"""Logistic regression and boosting on encoded rows, for `certify` and `advise`."""

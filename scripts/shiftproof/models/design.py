@@ -1,0 +1,56 @@
+"""Encoded rows, as linear models and as trees take them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shiftproof.arrays import Codes, Floats, Mask
+from shiftproof.data.features import MAX_LEVELS, Encoder, OneHot, Scaled, Selection, scaled
+
+TREE_LEVELS = 253
+"""Trees tell so many values of a category apart. The rarer ones share a code."""
+
+
+@dataclass(frozen=True)
+class Design:
+    encoder: Encoder
+    values: Floats
+    """As `encoder.read` gives them."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Selection) -> Self:
+        return replace(self, values=self.values[rows])
+
+    @property
+    def is_category(self) -> Mask:
+        return np.array([isinstance(column, OneHot) for column in self.encoder.columns], bool)
+
+    def linear(self) -> NDArray[Any]:
+        return self.encoder.expand(self.values, np.float32)
+
+    def for_trees(self) -> Floats:
+        return np.minimum(self.values, np.where(self.is_category, TREE_LEVELS, np.inf))
+
+    def stacked(self, other: "Design") -> Self:
+        return replace(self, values=np.vstack([self.values, other.values]))
+
+    def without(self, names: list[str]) -> Self:
+        kept = [i for i, column in enumerate(self.encoder.columns) if column.column not in names]
+        columns = tuple(self.encoder.columns[i] for i in kept)
+        values = self.values[:, kept] if names else self.values
+        return type(self)(replace(self.encoder, columns=columns), values)
+
+    def with_numbers(self, name: str, numbers: Floats) -> Self:
+        return self._with(scaled(name, "number", numbers, robust=True), numbers)
+
+    def with_codes(self, name: str, codes: Codes) -> Self:
+        levels = tuple(map(str, range(codes.max() + 1)))
+        return self._with(OneHot(name, levels, levels[: MAX_LEVELS + 1]), codes)
+
+    def _with(self, column: Scaled | OneHot, values: Floats | Codes) -> Self:
+        encoder = replace(self.encoder, columns=(*self.encoder.columns, column))
+        return type(self)(encoder, np.column_stack([self.values, values]))
