@@ -51,6 +51,7 @@ presets:
     sweep_runs: 20000  # Monte Carlo runs for each point
     tds_trials: 200    # for each TDS learner and scenario
     tds_rows: 10000    # training rows in each trial
+    certify_rows: 100000             # `certify` is tried at 300, 3,000 and 100,000 rows, up to this
 
   # A narrower network, trained briefly, at the ends of the three series of sizes.
   quick: &quick
@@ -68,6 +69,7 @@ presets:
     sweep_runs: 2000
     tds_trials: 10
     tds_rows: 10000
+    certify_rows: 300
 
   # The narrower network at every size and seed of the published Figure 2.
   grid:
@@ -92,3 +94,4 @@ presets:
     sweep_runs: 200
     tds_trials: 2
     tds_rows: 1000
+    certify_rows: 300

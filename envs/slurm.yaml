@@ -38,6 +38,7 @@ groups:
   gaussians: checks
   claims: checks
   tds: checks
+  tds_certify: checks
   tds_drift: checks
   tds_regions: checks
 group-components:

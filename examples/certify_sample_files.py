@@ -20,5 +20,5 @@ def parts(rows, temperature, rng):
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
     parts(10_000, 60, rng).write_csv("train.csv")
-    parts(5_000, 68, rng).drop("outcome").write_csv("test.csv")
-    parts(200, 68, rng).write_csv("audit.csv")
+    parts(5_000, 64, rng).drop("outcome").write_csv("test.csv")
+    parts(200, 64, rng).write_csv("audit.csv")

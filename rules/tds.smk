@@ -1,11 +1,16 @@
 EFFORT = {"trials": SETTINGS.tds_trials, "rows": SETTINGS.tds_rows}
 TDS = step("tds", ["tds.trials.tables"], settings={"table": "learners", **EFFORT})
+TDS_CERTIFY = step(
+    "tds_certify",
+    ["tds.trials.tables"],
+    settings={"table": "certify", **EFFORT, "rows": SETTINGS.certify_rows},
+)
 TDS_DRIFT = step("tds_drift", ["tds.trials.tables"], settings={"table": "drift", **EFFORT})
 TDS_REGIONS = step("tds_regions", ["tds.trials.tables"], settings={"table": "regions"})
 
 
 rule tds:
-    """Try every learner under every shift; a certified bound that fails stops the build."""
+    """Try every learner under every shift; a bound that fails stops the build."""
     input:
         inputs(TDS),
     output:
@@ -14,6 +19,22 @@ rule tds:
         order=order(TDS),
     log:
         log_file("tds"),
+    conda:
+        ENVIRONMENT
+    shell:
+        JOB
+
+
+rule tds_certify:
+    """Try `certify` where its assumption holds; a bound that fails too often stops the build."""
+    input:
+        inputs(TDS_CERTIFY),
+    output:
+        output=table_output("tds_certify"),
+    params:
+        order=order(TDS_CERTIFY),
+    log:
+        log_file("tds_certify"),
     conda:
         ENVIRONMENT
     shell:
@@ -54,4 +75,4 @@ rule tds_regions:
 
 FIGURES["undecided"] = ["tds_regions"]
 FIGURES["tds_bounds"] = ["tds"]
-SECTIONS["tds"] = ["tds", "tds_drift"]
+SECTIONS["tds"] = ["tds", "tds_drift", "tds_certify"]

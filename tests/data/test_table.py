@@ -15,8 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shiftproof.data.source import MAX_BYTES
+from shiftproof.data.table import Table, read_table
 from shiftproof.data.table import layout as table_layout
-from shiftproof.data.table import read_table
+from shiftproof.data.table.delimited import read_text
+from shiftproof.data.table.plain import read_plain
 from shiftproof.errors import InputError
 
 CLEAN = """\
@@ -256,3 +258,47 @@ def test_the_example_in_the_manual(tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
     assert names["y"].tolist() == [True, False, False, True]
     assert names["x"].shape == (4, len(names["encoder"].names))
+
+
+def test_spellings_stay_apart_only_if_each_fills_many_rows():
+    table = read_table(
+        {"gene": ["AA", "Aa", "aa"] * 20, "town": ["Oslo"] * 59 + ["OSLO"], "y": ["no", "No"] * 30}
+    )
+    assert [len(table.categories(name).names) for name in table.names] == [3, 1, 1]
+    assert ["stay apart" in note for note in table.notes] == [True, False, False]
+    assert "'Oslo', 'OSLO' are read as one value" in table.notes[1]
+    genes = table.categories("gene")
+    other = read_table({"gene": ["aa", "aa", "Aa", "aA"]}).categories("gene")
+    assert other.recoded(genes.names, -1).tolist() == [2, 2, 1, -1]
+    assert genes.recoded(["AA"], -1)[:3].tolist() == [0, -1, -1]
+
+
+CELLS = ["1", "01", "-2.50", "1e3", "NA", "", " ", "x", '"a,b"', '"1,5"', '"q""r"', 'i"', '"', "é"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), min_size=2, max_size=4), min_size=1, max_size=4),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_the_quick_way_reads_what_the_careful_way_does(rows, separator, end):
+    def everything(cells):
+        table = Table("t", cells)
+        found = [table.names, table.rows.tolist()]
+        for name in table.names:
+            found += [table.kind(name), table.categories(name).names]
+            try:
+                found.append(str(table.numbers(name)))
+            except InputError as error:
+                found.append(str(error))
+        return found
+
+    data = "".join(separator.join(row) + end for row in [[*"abc"], *rows]).encode()
+    if quick := read_plain("t", data):
+        assert everything(quick) == everything(read_text("t", data, "utf-8"))
+
+
+def test_a_word_far_down_a_column_of_numbers_is_named(read):
+    with pytest.raises(InputError, match="row 302, column 'a': 'old'"):
+        read("a,b\n" + "1.5,2\n" * 300 + "old,2\n").numbers("a")

@@ -7,12 +7,13 @@ import pytest
 from scipy.stats import binom
 
 from shiftproof.errors import InputError
+from shiftproof.tds.base import BaseLearner
 from shiftproof.tds.studies import DELTA, STUDIES
 from shiftproof.tds.trials.outcomes import stream, summarise
 
 TRIALS = int(os.environ.get("SHIFTPROOF_TRIALS", "3"))
 ROWS = 10_000
-UNCERTIFIED = ["intersection-projected", "hermite-2", "fourier-2", "fourier-3", "agnostic"]
+UNCERTIFIED = ["intersection-projected", "hermite-2", "fourier-2", "fourier-3"]
 
 
 def sample(name, rows=300):
@@ -35,14 +36,21 @@ def test_certified_learners_are_sound_and_complete(name):
 
 
 @pytest.mark.parametrize("name", UNCERTIFIED)
-def test_unproven_bounds_say_so(name):
-    x, y = sample(name)
-    assert not STUDIES[name].make().fit(x, y).test(x).certified
+def test_a_learner_without_a_proof_never_accepts(name):
+    x, y = sample(name, ROWS)
+    result = STUDIES[name].make().fit(x, y).test(x)
+    assert (result.verdict, result.bound, result.certified) == ("unproven", 1, False)
+    assert 0 <= result.estimate <= STUDIES[name].epsilon
 
 
-def test_the_trials_can_catch_a_false_bound():
-    table = {row["scenario"]: row for row in summarise("fourier-2", 3, ROWS)}
-    assert table["matched"]["violations"] == 3
+def test_the_trials_can_catch_a_false_bound(monkeypatch):
+    def matched():
+        row = next(row for row in summarise("fourier-2", 3, ROWS) if row["scenario"] == "matched")
+        return row["misled"], row["violations"]
+
+    assert matched() == (3, 0)
+    monkeypatch.setattr(BaseLearner, "_unproven", lambda self, *claim, passed: self._result(*claim))
+    assert matched() == (0, 3)
 
 
 def test_the_version_space_accepts_benign_shifts_and_rejects_the_squash():
@@ -62,7 +70,7 @@ def test_degenerate_samples_get_a_well_formed_answer(name):
         for test in (x, x[:1]):
             result = learner.test(test)
             assert 0 <= result.bound <= 1
-            assert result.verdict == "reject" or result.bound <= learner.epsilon
+            assert result.verdict != "accept" or result.bound <= learner.epsilon
             assert set(result.classifier(test)) <= {-1, 1}
             assert result.reason
             assert result.assumption

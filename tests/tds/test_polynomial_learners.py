@@ -38,7 +38,7 @@ def test_characters_are_tested_to_twice_the_degree():
     points = np.tile(cube(6), (20, 1))
     learner = FourierRegression(degree=2).fit(points, points[:, 0] * points[:, 1])
     verdicts = [learner.test(points[points[:, :k].prod(axis=1) > 0]).verdict for k in (4, 5)]
-    assert verdicts == ["reject", "accept"]
+    assert verdicts == ["reject", "unproven"]
     with pytest.raises(InputError, match="only −1 and"):
         learner.test((points + 1) / 2)
 
@@ -70,8 +70,17 @@ def test_the_best_cut_respects_ties():
 
 def test_agnostic_error_is_near_the_noise_rate():
     rng = np.random.default_rng(2)
-    x, z = rng.normal(size=(2, 2000, 3))
-    y = np.sign(x[:, 0]) * np.where(rng.random(2000) < 0.1, -1, 1)
+    x, z = rng.normal(size=(2, 4000, 3))
+    y = np.sign(x[:, 0]) * np.where(rng.random(4000) < 0.1, -1, 1)
     result = Agnostic().fit(x, y).test(z)
     assert result.excess
     assert (result.classifier(z) != np.sign(z[:, 0])).mean() < 0.05
+
+
+def test_the_agnostic_bound_covers_the_excess_where_no_cubic_is_near_the_best_halfspace():
+    rng = np.random.default_rng(3)
+    x, z = rng.normal(size=(2, 6000, 2))
+    clean, truth = (np.sign(rows[:, 0] - 1.2) for rows in (x, z))
+    result = Agnostic(degree=1).fit(x, clean).test(z)
+    assert result.certified
+    assert 0.02 < (result.classifier(z) != truth).mean() <= result.bound

@@ -8,9 +8,9 @@ from shiftproof.errors import CheckError
 from shiftproof.report.figures import tds_bounds, undecided
 from shiftproof.report.sections import tds
 from shiftproof.tds.studies import SHIFTS, STUDIES
-from shiftproof.tds.trials import comparison, regions
+from shiftproof.tds.trials import comparison, regions, reweighted
 from shiftproof.tds.trials import outcomes as trials
-from shiftproof.tds.trials.tables import check_violations
+from shiftproof.tds.trials.tables import any_model, check_violations
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,6 +20,7 @@ def tables():
     return {
         "tds": pd.DataFrame(row for name in STUDIES for row in trials.summarise(name, 1, 200)),
         "tds_drift": pd.DataFrame(comparison.compare(1, 200)),
+        "tds_certify": pd.DataFrame(reweighted.summarise(1, 200)),
     }
 
 
@@ -35,10 +36,10 @@ def test_findings_follow_the_table(tables):
     assert "None of" not in tds.results({**tables, "tds": table})["soundness"]
 
 
-def test_every_row_of_the_table_is_drawn(tables):
+def test_every_bound_and_every_passing_estimate_is_drawn(tables):
     axes = tds_bounds.draw(tables).axes
     drawn = sum(len(points.get_offsets()) for panel in axes for points in panel.collections)
-    assert drawn == len(tables["tds"])
+    assert drawn == (tables["tds"].certified | (tables["tds"].unproven > 0)).sum()
 
 
 def test_runs_of_pixels_restore_the_whole_grid(monkeypatch):
@@ -55,18 +56,27 @@ def test_trials_repeat_exactly():
 
 
 def test_a_certified_bound_that_fails_too_often_stops_the_build():
-    row = {"learner": "a", "scenario": "b", "trials": 200, "delta": 0.05, "certified": True}
-    check_violations([row | {"violations": 12}, row | {"violations": 200, "certified": False}])
+    row = {"learner": "a", "scenario": "b", "trials": 200, "delta": 0.05, "rows": 9}
+    check_violations([row | {"violations": 12}])
     with pytest.raises(CheckError, match="30 of 200"):
         check_violations([row | {"violations": 30}])
 
 
 @pytest.mark.parametrize(("each", "wrong"), [(2, 2), (10, 2)])
 def test_a_learners_scenarios_are_pooled_so_that_few_trials_can_fail(each, wrong):
-    row = {"learner": "a", "trials": each, "delta": 0.05, "certified": True, "violations": wrong}
+    row = {"learner": "a", "trials": each, "delta": 0.05, "rows": 9, "violations": wrong}
     check_violations([row | {"scenario": name, "learner": name} for name in SHIFTS])
     with pytest.raises(CheckError, match=f"{8 * wrong} of {8 * each} trials under all scenarios"):
         check_violations([row | {"scenario": name} for name in SHIFTS])
+
+
+def test_the_trials_of_certify_stop_the_build_if_its_margin_is_dropped(monkeypatch):
+    monkeypatch.setattr(reweighted, "SCENARIOS", {"a": reweighted.SCENARIOS["shares, 5% to 30%"]})
+    assert any_model(12, 300)[0]["violations"] <= 2
+    for module in ("covariate", "shares"):
+        monkeypatch.setattr(f"shiftproof.tds.certify.{module}.margin", lambda *_: -0.2)
+    with pytest.raises(CheckError, match="the bound of reweighted failed"):
+        any_model(12, 300)
 
 
 def test_the_manual_prints_what_it_says(capsys):

@@ -44,6 +44,7 @@ RULES = {
         {
             "accepted": lambda pairs: 0.1 * pairs["trials"],
             "violations": lambda pairs: 0.1 * pairs["trials"],
+            "unproven": lambda pairs: 0.1 * pairs["trials"],
             "mean_bound": lambda pairs: 0.01,
             "mean_error": lambda pairs: 0.01,
             "certified": None,

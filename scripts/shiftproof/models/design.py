@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.data.features import MAX_LEVELS, Encoder, OneHot, Scaled, Selection, scaled
 
+BINS = 255
 TREE_LEVELS = 253
 """Trees tell so many values of a category apart. The rarer ones share a code."""
 
@@ -28,6 +29,29 @@ class Design:
     @property
     def is_category(self) -> Mask:
         return np.array([isinstance(column, OneHot) for column in self.encoder.columns], bool)
+
+    @property
+    def is_unordered(self) -> Mask:
+        """Two values are as good as ordered, and trees take those faster."""
+        return np.array(
+            [isinstance(c, OneHot) and len(c.values) > 2 for c in self.encoder.columns], bool
+        )
+
+    def coarse(self) -> Self:
+        """With each number moved to the nearest of `BINS` quantiles.
+
+        Boosting would bin them so anyway, but far more slowly where rows have weights. It cuts
+        midway between such values, so its trees treat the exact numbers alike.
+        """
+        values = np.array(self.values, order="F")
+        for place in np.flatnonzero(~self.is_category):
+            column = values[:, place]
+            ordered = np.sort(column[~np.isnan(column)])
+            if np.count_nonzero(np.diff(ordered)) >= BINS:
+                marks = np.unique(ordered[np.linspace(0, len(ordered) - 1, BINS).astype(int)])
+                nearest = marks[np.searchsorted((marks[1:] + marks[:-1]) / 2, column)]
+                np.copyto(column, nearest, where=~np.isnan(column))
+        return replace(self, values=values)
 
     def linear(self) -> NDArray[Any]:
         return self.encoder.expand(self.values, np.float32)

@@ -29,6 +29,7 @@ class Trees:
     rounds: int = 100
     rate: float = 0.15
     leaves: int = 24
+    smallest_leaf: int = 20
     patience: int = 10
     """Rounds without a gain, after which it stops."""
 
@@ -107,17 +108,18 @@ def boosting(
     stopping = stopping_rows(len(y))
     seen = np.unique(y[~stopping])
     checked = stopping & np.isin(y, seen)
-    x = rows.for_trees()
+    x = rows.coarse().for_trees()
     used = ~np.isnan(x[~stopping]).all(axis=0)
     if len(seen) < 2 or not checked.any() or not used.any():
         return constant(y, classes, weights)
     model = HistGradientBoostingClassifier(
-        categorical_features=rows.is_category[used],
+        categorical_features=rows.is_unordered[used],
         early_stopping=True,
         random_state=0,
         max_iter=trees.rounds,
         learning_rate=trees.rate,
         max_leaf_nodes=trees.leaves,
+        min_samples_leaf=trees.smallest_leaf,
         n_iter_no_change=trees.patience,
         l2_regularization=1.0,
     )

@@ -7,6 +7,7 @@ from shiftproof.lazy import exports
 if TYPE_CHECKING:
     from shiftproof.tds.agnostic import Agnostic as Agnostic
     from shiftproof.tds.discrepancy import Discrepancy as Discrepancy
+    from shiftproof.tds.dnf import DNF as DNF
     from shiftproof.tds.gaussian import GaussianHalfspace as GaussianHalfspace
     from shiftproof.tds.gaussian import MomentMatchingHalfspace as MomentMatchingHalfspace
     from shiftproof.tds.intersection import Intersection as Intersection

@@ -10,10 +10,12 @@ MIN_ROWS, MAX_ROWS = 100, 100_000
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m shiftproof.tds", description=__doc__)
-    parser.add_argument("table", choices=["learners", "drift", "regions"])
+    parser.add_argument("table", choices=["learners", "certify", "drift", "regions"])
     parser.add_argument("output", type=Path)
     parser.add_argument("--trials", type=int, default=10, help="for each scenario")
-    parser.add_argument("--rows", type=int, default=10_000, help="in each sample")
+    parser.add_argument(
+        "--rows", type=int, default=10_000, help="in each sample; for certify, the most"
+    )
     args = parser.parse_args()
     if args.trials < 1:
         raise InputError(f"--trials must be at least 1, not {args.trials}")

@@ -1,7 +1,9 @@
 """Testable agnostic learning: test that the marginal looks Gaussian, then regress in L1.
 
-There is no shift here. The claim is an error within ε of the best halfspace's. It follows from the
-test only at a degree that grows with 1/ε and is out of reach, so it is not certified.
+There is no shift here. The claim is an error within ε of the best halfspace's. The test alone
+proves it only at a degree that is out of reach, so two counts do. Rows held out from the regression
+bound the classifier's error from above. The best halfspace is fixed, and errs on at least as many
+training rows as the noise tester packs conflicts, which bounds its error from below.
 """
 
 import numpy as np
@@ -9,12 +11,16 @@ from scipy.optimize import linprog
 
 from shiftproof.arrays import Floats
 from shiftproof.errors import CheckError, refuse_above
+from shiftproof.stats.binomial import clopper_pearson_upper
 from shiftproof.tds.base import BaseLearner, checked_choice, signs
 from shiftproof.tds.geometry import polynomials
 from shiftproof.tds.geometry.hermite import gaussian_moments_match
 from shiftproof.tds.learner import Labels, Result
+from shiftproof.tds.noise import NoiseTester
 
 MAX_VALUES = 2_000_000
+MOST_FITTED = 2_000
+"""Rows in the linear programme."""
 
 
 def least_absolute_deviations(features: Floats, y: Labels) -> Floats:
@@ -42,7 +48,7 @@ def best_cut(scores: Floats, y: Labels) -> float:
 class Agnostic(BaseLearner):
     """`test` takes unlabelled rows of the training population, and checks to one degree more."""
 
-    assumption = "no shift; low-degree polynomials approximate every halfspace"
+    assumption = "no shift"
     excess = True
 
     def __init__(self, *, epsilon: float = 0.1, delta: float = 0.05, degree: int = 3) -> None:
@@ -52,14 +58,24 @@ class Agnostic(BaseLearner):
     def _fit(self, x: Floats, y: Labels) -> None:
         polynomials.terms_up_to(x.shape[1], self.degree + 1)  # refuses now what `test` would
         terms = polynomials.terms_up_to(x.shape[1], self.degree)
-        refuse_above(len(x) * len(terms), MAX_VALUES, "values of polynomial features")
-        features = np.vstack(list(polynomials.feature_blocks(x, terms, hermite=True)))
-        weights = least_absolute_deviations(features, y)
-        cut = best_cut(features @ weights, y)
+        order = np.random.default_rng(0).permutation(len(y))
+        fitted, held = np.split(order, [min((len(y) + 1) // 2, MOST_FITTED)])
+        refuse_above(len(fitted) * len(terms), MAX_VALUES, "values of polynomial features")
+        self._forced, self._rows = NoiseTester().fit(x, y).forced, len(y)
+        features = np.vstack(list(polynomials.feature_blocks(x[fitted], terms, hermite=True)))
+        weights = least_absolute_deviations(features, y[fitted])
+        cut = best_cut(features @ weights, y[fitted])
         self.classifier = lambda z: signs(
             polynomials.evaluate(z, terms, weights, hermite=True) - cut
         )
+        errors = int((self.classifier(x[held]) != y[held]).sum())
+        self._error = clopper_pearson_upper(errors, len(held), self.delta / 2)
 
     def _test(self, x: Floats) -> Result:
         match, evidence = gaussian_moments_match(x, self.degree + 1, self.delta)
-        return self._result(self.epsilon if match else 1.0, evidence, certified=False)
+        best = 1 - clopper_pearson_upper(self._rows - self._forced, self._rows, self.delta / 2)
+        reason = (
+            f"{evidence}; the error is at most {self._error:.3g}, "
+            f"and the best halfspace's at least {best:.3g}"
+        )
+        return self._result(max(self._error - best, 0) if match else 1.0, reason)

@@ -1,7 +1,7 @@
 """What the learners share: checks of their input, and the step from a bound to a verdict."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import ClassVar, Literal, Self
 
@@ -10,7 +10,7 @@ import numpy as np
 from shiftproof.arrays import Floats, Mask
 from shiftproof.errors import InputError, refuse_above
 from shiftproof.stats.binomial import clopper_pearson_upper
-from shiftproof.tds.learner import Classifier, Labels, Result
+from shiftproof.tds.learner import Classifier, Labels, Result, Verdict
 
 MAX_CELLS = 20_000_000
 """The largest matrix of rows by features that a learner builds: 160 MB."""
@@ -60,6 +60,11 @@ def checked_rows(x: Floats, name: str, columns: int | None = None) -> Floats:
     return rows
 
 
+def check_cube(x: Floats) -> None:
+    if (np.abs(x) != 1).any():
+        raise InputError("rows on the cube must hold only −1 and +1")
+
+
 def checked_labels(y: Labels, rows: int) -> Labels:
     labels = np.asarray(y)
     if labels.shape != (rows,):
@@ -70,7 +75,7 @@ def checked_labels(y: Labels, rows: int) -> Labels:
 
 
 class BaseLearner(ABC):
-    """A learner that accepts when its bound is at most ε. Subclasses see only checked input."""
+    """A learner that accepts on a proven bound of at most ε. Subclasses see only checked input."""
 
     assumption: ClassVar[str]
     scope: ClassVar[Literal["rows", "population"]] = "population"
@@ -101,29 +106,26 @@ class BaseLearner(ABC):
     @abstractmethod
     def _test(self, x: Floats) -> Result: ...
 
-    def _result(
-        self,
-        bound: float,
-        reason: str,
-        decided: Mask | None = None,
-        *,
-        accept: bool | None = None,
-        certified: bool = True,
-    ) -> Result:
+    def _result(self, bound: float, reason: str, decided: Mask | None = None) -> Result:
+        """From a bound that is proven."""
         bound = float(bound) if bound < 1 else 1.0
-        if accept is None:
-            accept = bound <= self.epsilon
         return Result(
-            verdict="accept" if accept else "reject",
+            verdict="accept" if bound <= self.epsilon else "reject",
             classifier=self.classifier,
             bound=bound,
-            certified=certified,
+            certified=True,
             scope=self.scope,
             assumption=self.assumption,
             reason=reason,
             decided=decided,
             excess=self.excess,
         )
+
+    def _unproven(self, estimate: float, reason: str, *, passed: bool) -> Result:
+        """From a test that proves nothing, so that it can reject but never accept."""
+        verdict: Verdict = "unproven" if passed and estimate <= self.epsilon else "reject"
+        nothing = self._result(1.0, reason)
+        return replace(nothing, verdict=verdict, certified=False, estimate=float(estimate))
 
     def _from_decided(self, decided: Mask, delta: float, notes: str = "") -> Result:
         """The classifier is right on decided rows, so its error is at most the rate of the rest."""

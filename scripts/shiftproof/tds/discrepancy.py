@@ -119,4 +119,4 @@ class Discrepancy(BaseLearner):
             reason = f"no training errors, and a discrepancy of exactly {distance.value:.3g}"
             return self._result(distance.value, reason)
         reason = f"the discrepancy is at least {distance.value:.3g}; the exact one is out of reach"
-        return self._result(distance.value, reason, accept=False, certified=False)
+        return self._unproven(distance.value, reason, passed=False)

@@ -4,8 +4,6 @@ A row is positive if it lies in the hull of the positive training rows. It is ne
 to that hull would swallow a negative training row. Neither marginal is restricted.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -44,7 +42,7 @@ class Intersection(BaseLearner):
 
     Up to five columns the bound holds for any convex concept, whatever `k`. With more, rows are
     first projected on the fitted normals. Nothing proves that those span the true ones, so the
-    bound is then not certified.
+    verdict is then at best "unproven".
     """
 
     assumption = "one convex set, such as an intersection of halfspaces, gives every label"
@@ -105,9 +103,8 @@ class Intersection(BaseLearner):
 
     def _test(self, x: Floats) -> Result:
         decided = self._forced(x) != 0
+        along = f", along {self.k} fitted normals" if self._projected else ""
+        result = self._from_decided(decided, self.delta, along)
         if self._fault:
-            return self._result(1.0, self._fault, decided, certified=not self._projected)
-        if not self._projected:
-            return self._from_decided(decided, self.delta)
-        result = self._from_decided(decided, self.delta, f", along {self.k} fitted normals")
-        return replace(result, certified=False, decided=None)
+            result = self._result(1.0, self._fault, decided)
+        return self._unproven(result.bound, result.reason, passed=True) if along else result

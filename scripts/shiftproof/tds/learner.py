@@ -12,18 +12,20 @@ from shiftproof.arrays import Floats, Mask
 Labels: TypeAlias = NDArray[np.int64]
 """Each is −1 or +1."""
 Classifier: TypeAlias = Callable[[Floats], Labels]
+Verdict: TypeAlias = Literal["accept", "reject", "unproven"]
+"""The last means that the learner's test passed, at a degree or size that proves nothing."""
 
 
 @dataclass(frozen=True)
 class Result:
     """A learner's answer for one test sample."""
 
-    verdict: Literal["accept", "reject"]
+    verdict: Verdict
     classifier: Classifier
     bound: float
-    """On the classifier's test error, with probability 1 − δ if `certified`."""
+    """On the classifier's test error, with probability 1 − δ. It is 1 where nothing is proven."""
     certified: bool
-    """Whether the bound is proven, under `assumption`, at the sample size and degree used."""
+    """Whether this learner can prove a bound, under `assumption`, at this size and degree."""
     scope: Literal["rows", "population"]
     """Whether the bound is about these test rows or the population they were drawn from."""
     assumption: str
@@ -32,6 +34,8 @@ class Result:
     """The test rows on which every classifier that fits the training rows agrees."""
     excess: bool = False
     """Whether the bound is on the error above the best halfspace's, and not on the error."""
+    estimate: float | None = None
+    """What an uncertified learner has in place of a bound. It can be far too low."""
 
 
 class Learner(Protocol):

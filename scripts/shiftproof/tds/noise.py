@@ -68,7 +68,10 @@ def conflicts(rows: Floats, normal: Floats) -> list[Rows]:
 
 
 class NoiseTester(BaseLearner):
-    """The bound is on the labelled rows given to `fit`; `test` only reports it."""
+    """The bound is on the labelled rows given to `fit`; `test` only reports it.
+
+    After `fit`, every halfspace errs on at least `forced` of them.
+    """
 
     assumption = "none"
     scope = "rows"
@@ -83,11 +86,11 @@ class NoiseTester(BaseLearner):
         self.classifier = lambda z: signs(span.coordinates(z) @ normal)
         self._rows, self._errors = len(y), int((self.classifier(x) != y).sum())
         blocks = -(-len(y) // BLOCK)
-        self._forced = sum(len(conflicts(rows[i::blocks], normal)) for i in range(blocks))
+        self.forced = sum(len(conflicts(rows[i::blocks], normal)) for i in range(blocks))
 
     def _test(self, x: Floats) -> Result:
         reason = (
             f"the classifier errs on {self._errors:,} of {self._rows:,} labelled rows, "
-            f"and every halfspace errs on at least {self._forced:,}"
+            f"and every halfspace errs on at least {self.forced:,}"
         )
-        return self._result((self._errors - self._forced) / self._rows, reason)
+        return self._result((self._errors - self.forced) / self._rows, reason)

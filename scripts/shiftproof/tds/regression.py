@@ -1,7 +1,7 @@
 """The poster's general route: fit a polynomial of degree k, then match moments to degree 2k.
 
-Acceptance proves a bound only if the concept is sandwiched between polynomials of degree k, which
-takes degrees far beyond reach. So these learners report their training error as an uncertified
+The match proves a bound only if the concept is sandwiched between polynomials of degree k, which
+takes degrees far beyond reach. So these learners say "unproven", with their training error as an
 estimate, except where the concept is itself such a polynomial.
 """
 
@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg import lstsq
 
 from shiftproof.arrays import Floats
-from shiftproof.errors import InputError, refuse_above
+from shiftproof.errors import refuse_above
 from shiftproof.stats.binomial import clopper_pearson_upper
-from shiftproof.tds.base import BaseLearner, checked_choice, signs
+from shiftproof.tds.base import BaseLearner, check_cube, checked_choice, signs
 from shiftproof.tds.geometry import polynomials
 from shiftproof.tds.geometry.hermite import gaussian_moments_match
 from shiftproof.tds.learner import Labels, Result
@@ -59,7 +59,7 @@ class Regression(BaseLearner):
     def _test(self, x: Floats) -> Result:
         match, evidence = self._moments_match(x)
         reason = f"{evidence}; the training error is at most {self._estimate:.3g}"
-        return self._result(self._estimate if match else 1.0, reason, certified=False)
+        return self._unproven(self._estimate, reason, passed=match)
 
 
 class GaussianRegression(Regression):
@@ -90,8 +90,7 @@ class FourierRegression(Regression):
     hermite = False
 
     def _basis(self, x: Floats) -> list[polynomials.Term]:
-        if (np.abs(x) != 1).any():
-            raise InputError("rows on the cube must hold only −1 and +1")
+        check_cube(x)
         return polynomials.subsets_up_to(x.shape[1], self.degree)
 
     def _moments_match(self, x: Floats) -> tuple[bool, str]:

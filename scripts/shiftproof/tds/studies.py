@@ -9,6 +9,7 @@ import numpy as np
 from shiftproof.tds.agnostic import Agnostic
 from shiftproof.tds.base import BaseLearner
 from shiftproof.tds.discrepancy import Discrepancy
+from shiftproof.tds.dnf import DNF
 from shiftproof.tds.gaussian import GaussianHalfspace, MomentMatchingHalfspace
 from shiftproof.tds.intersection import Intersection
 from shiftproof.tds.logistic import Logistic
@@ -58,10 +59,11 @@ STUDIES = {
     "decision-tree": Study(
         partial(LowDegreeCircuit, degree=3), 0.05, concepts.decision_tree, 10, ON_CUBE
     ),
+    "dnf": Study(DNF, 0.05, concepts.dnf, 30, ON_CUBE),
+    "agnostic": Study(Agnostic, 0.05, concepts.flipped_halfspace, 3, MARGINALS, None, True),
     "noise": Study(NoiseTester, 0.05, concepts.flipped_halfspace, 3, MARGINALS, 5000, True),
     "intersection-projected": Study(Intersection, 0.05, concepts.wedge, 10),
     "hermite-2": Study(GaussianRegression, 0.2, concepts.quadric, 3),
     "fourier-2": Study(FourierRegression, 0.2, concepts.tribes, 10, ON_CUBE),
     "fourier-3": Study(partial(FourierRegression, degree=3), 0.2, concepts.tribes, 10, ON_CUBE),
-    "agnostic": Study(Agnostic, 0.05, concepts.flipped_halfspace, 3, MARGINALS, 2000, True),
 }

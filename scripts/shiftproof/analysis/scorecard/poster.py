@@ -32,7 +32,8 @@ SYSTEMS = (
     System("Intersections of halfspaces", "intersection", own_method=True),
     System("Degree-2 PTFs, by moments", "hermite-2"),
     System("Circuits, by moments", "fourier-3"),
-    System("Testable agnostic learning", "agnostic"),
+    System("Circuits of depth 2", "dnf", own_method=True),
+    System("Testable agnostic learning", "agnostic", own_method=True),
     System("Testable noise", "noise", own_method=True),
 )
 
@@ -64,5 +65,7 @@ def poster_entries(trials: pd.DataFrame, claims: pd.DataFrame) -> Iterator[Entry
             f"accepts {needed['accepted'].sum()}/{needed['trials'].sum()}; "
             f"wrong in {rows['violations'].sum()}/{rows['accepted'].sum()}"
         )
+        if not rows["certified"].all():
+            ours = f"estimate too low in {rows['misled'].sum()}/{rows['unproven'].sum()}"
         verdict = system_verdict(system, rows, claims)
         yield Entry(system.claim, "poster", evidence, "certifiable", ours, verdict)

@@ -17,12 +17,13 @@ LEARNERS = {
     "intersection": "Intersection",
     "quadratic": "Quadratic",
     "decision-tree": "Decision tree",
+    "dnf": "DNF, width 3",
+    "agnostic": "Testable agnostic",
     "noise": "Testable noise",
     "intersection-projected": "Intersection, projected",
     "hermite-2": "Hermite, degree 2",
     "fourier-2": "Fourier, degree 2",
     "fourier-3": "Fourier, degree 3",
-    "agnostic": "Testable agnostic",
 }
 METHODS = {
     "ks": "KS, features",
@@ -31,6 +32,16 @@ METHODS = {
     "ks-score": "KS, score",
     "certificate": "Certificate",
 }
+UNPROVEN = "Unproven: passes and estimates, in place of acceptances and bounds"
+
+
+def with_estimates(table: pd.DataFrame) -> pd.DataFrame:
+    """With an uncertified learner's passes and estimates in place of acceptances and bounds."""
+    return table.assign(
+        accepted=table.accepted + table.unproven,
+        violations=table.violations + table.misled,
+        mean_bound=table.mean_bound.where(table.certified, table.mean_estimate),
+    )
 
 
 def _learner(name: str) -> str:
@@ -46,7 +57,7 @@ def _by_learner(table: pd.DataFrame, cells: dict[str, list[str]]) -> list[list[s
     rows: list[list[str] | str] = []
     width = 1 + len(next(iter(cells.values())))
     certified = table.groupby("learner", sort=False).certified.all()
-    for flag, heading in ((True, "Certified"), (False, "Not certified")):
+    for flag, heading in ((True, "Certified"), (False, UNPROVEN)):
         rows.append(subheading(heading, width, first=not rows))
         rows += [[rf"\quad {_learner(n)}", *cells[n]] for n in certified.index[certified == flag]]
     return rows
@@ -109,8 +120,9 @@ def _soundness(table: pd.DataFrame) -> str:
         worst = (certified.violations / certified.trials).max()
         text += f" The highest rate in one scenario was {number(100 * worst, 1)}\\%."
     return text + (
-        f" The count for the uncertified learners was {number(others.violations.sum())} of "
-        f"{number(others.accepted.sum())}."
+        f" The other learners never accept. Their tests passed {number(others.accepted.sum())} "
+        f"times, and in {number(others.violations.sum())} of these the true error was above the "
+        "estimate."
     )
 
 
@@ -140,9 +152,9 @@ def _filter(table: pd.DataFrame) -> str:
 def _matched(table: pd.DataFrame) -> str:
     row = table.set_index(["learner", "scenario"]).loc["fourier-2", "matched"]
     return (
-        f"On the matched marginal, degree-2 Fourier regression accepted {number(row.accepted)} of "
-        f"{number(row.trials)} trials, with a mean bound of {number(row.mean_bound, 3)} and a true "
-        f"error of {number(row.mean_error, 3)}."
+        f"On the matched marginal, degree-2 Fourier regression passed {number(row.accepted)} of "
+        f"{number(row.trials)} trials, with a mean estimate of {number(row.mean_bound, 3)} and a "
+        f"true error of {number(row.mean_error, 3)}."
     )
 
 
@@ -173,8 +185,28 @@ def _drift_findings(drift: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
+def _reweighted(trials: pd.DataFrame) -> str:
+    sizes = trials.rows.unique()
+    rows = [
+        [_shift(scenario)]
+        + [
+            cell
+            for row in group.itertuples()
+            for cell in (
+                number(row.mean_bound, 3),
+                number(row.mean_error, 3),
+                number(row.violations),
+            )
+        ]
+        for scenario, group in trials.groupby("scenario", sort=False)
+    ]
+    spans = "".join(rf" & \multicolumn{{3}}{{c}}{{$n={number(size)}$}}" for size in sizes)
+    header = rf"{spans} \\ Scenario" + " & Bound & Error & Violations" * len(sizes) + r" \\"
+    return r"\setlength{\tabcolsep}{4pt}" + tabular("l" + "rrr" * len(sizes), header, rows)
+
+
 def results(tables: Tables) -> dict[str, str]:
-    table, drift = tables["tds"], tables["tds_drift"]
+    table, drift = with_estimates(tables["tds"]), tables["tds_drift"]
     return {
         "trials": number(table.trials.iloc[0]),
         "delta": number(table.delta.iloc[0], 2),
@@ -184,6 +216,7 @@ def results(tables: Tables) -> dict[str, str]:
         "completeness": _completeness(table),
         "filter": _filter(table),
         "matched": _matched(table),
+        "reweighted": _reweighted(tables["tds_certify"]),
         "drift": _drift_table(drift),
         "drift-findings": _drift_findings(drift),
         "drift-epsilon": number(drift.epsilon.iloc[0], 2),

@@ -83,7 +83,7 @@ def _diagnose(found: Reweighted, held: Measured, goal: Goal) -> Diagnosis:
         return Diagnosis(
             "too little data", f"only {held.rows:,} rows are held out", "add training rows"
         )
-    if lost > (found.bound - error) / 2:
+    if lost > min(goal.epsilon, (found.bound - error) / 2):
         return Diagnosis(
             "shift", f"{lost:.1%} of the test rows lie outside the training data", similar
         )
@@ -92,7 +92,7 @@ def _diagnose(found: Reweighted, held: Measured, goal: Goal) -> Diagnosis:
     if found.covariate_bound <= goal.epsilon:
         evidence = "the test rows allow a larger share of a class that the classifier often misses"
         advice = "lower that class's error, or add columns that reveal it"
-        return Diagnosis("shift" if found.shifted else "too little data", evidence, advice)
+        return Diagnosis("shift" if found.shares_moved else "too little data", evidence, advice)
     fewer = "test" if len(found.covered) < held.rows / 2 else "training"
     evidence = f"the estimate is {found.estimate:.3f}, but its margin is wide"
     return Diagnosis("too little data", evidence, f"add {fewer} rows")

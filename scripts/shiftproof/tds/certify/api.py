@@ -118,6 +118,7 @@ def _certificate(given: Problem, solved: Problem, finding: Finding, goal: Goal) 
         notes=solved.notes + _remarks(solved, finding),
         rows=given.rows,
         predictions=given.labels[predictions],
+        scores=solved.test.score,
         decided=finding.decided,
     )
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.arrays import Codes, Mask
+from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.tds.certify.evidence import Metric
 from shiftproof.tds.certify.outside import Shifted
 
@@ -49,7 +49,7 @@ class Measured:
             class_errors=by_class,
             class_shares={classes[k]: float(rows[k] / len(y)) for k in np.flatnonzero(rows)},
             majority=classes[int(rows.argmax())],
-            majority_error=float(1 - rows.max() / len(y)),
+            majority_error=float((len(y) - rows.max()) / len(y)),
         )
 
     def by(self, metric: Metric) -> float:
@@ -104,6 +104,8 @@ class Certificate:
     rows: NDArray[np.int64] = field(repr=False)
     """Each test row's number: as a spreadsheet shows it, or from 1 where there is no header."""
     predictions: NDArray[Any] = field(repr=False)
+    scores: Floats | None = field(repr=False)
+    """Your model's, or the chance that the classifier of `reweighted` gives its prediction."""
     decided: Mask = field(repr=False)
     """Whether the training rows speak for the prediction."""
 

@@ -13,8 +13,9 @@ from scipy.optimize import isotonic_regression
 from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.tds.certify.evidence import Side, margin
 
-FEWEST_ROWS = 10
-CROWDED = 20
+CROWDED, FEWEST_ROWS = 5, 15
+"""A labelled row may weigh so many times its own share only if so many as test-like exist.
+Fewer may be mere neighbours of a cluster that no labelled row is in."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ def error(source: Side, y: Codes, test: Side, by: Reweighting, delta: float) -> 
     residuals = (source.predicted != y) - expected
     correction = by.weights @ residuals
     covered = max(test.error_chance[by.covered].sum() / m + correction, 0)
-    worst = min(covered + (~by.covered).mean(), 1)
+    # Both models shrink. What the weights miss of the modelled rise, the model may miss as well.
+    missed = max(test.error_chance[by.covered].sum() / m - by.weights @ expected, 0)
+    worst = min(covered + missed + (~by.covered).mean(), 1)
     noise = max(by.weights**2 @ residuals**2, by.weights**2 @ (expected * (1 - expected)))
     bound = worst + margin(noise + worst * (1 - worst) / m, max(by.weights.max(), 1 / m), delta)
     return float(covered + test.error_chance[~by.covered].sum() / m), float(bound)

@@ -4,7 +4,7 @@ Each row is judged by models that were fitted to other rows.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
@@ -12,9 +12,11 @@ from scipy.special import logit
 from shiftproof.arrays import Codes, Floats, Rows
 from shiftproof.models.design import Design
 from shiftproof.models.fitting import Trees, boosting, log_loss, logistic, most_rows
+from shiftproof.tds.certify.neighbours import nearness
 
 FOLDS = 2
 TREES = Trees(rounds=60, rate=0.25, leaves=16, patience=5)
+DOMAIN_TREES = replace(TREES, smallest_leaf=8)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def learn(rows: Design, predicted: Codes, y: Codes, classes: int) -> Learnt:
         weights = (len(side) / 2 / np.bincount(side, minlength=2).clip(1))[side]
         direction = logistic(part[fitted], side, 2, weights).chances(part)[:, 1]
         part = part.with_numbers("direction", logit(direction))
-        domain = boosting(part[fitted], side, 2, TREES, weights)
+        part = part.with_numbers("nearness", nearness(part, side))
+        domain = boosting(part[fitted], side, 2, DOMAIN_TREES, weights)
         likeness[judged] = domain.chances(part[held])[:, 1]
 
     rescaled = _with_error_chance(chances, predicted, boosted)

@@ -159,8 +159,9 @@ def read_problem(
     reader = _Reader(columns)
     training, answers, label = reader.open(train, "train")
     found = answers.labels(label)
-    if not 2 <= len(found.names) <= (most := max(len(training) // 2, 20)):
-        raise _not_classes(answers, label, found, f"from 2 to {min(most, MAX_CLASSES):,}")
+    most = min(max(len(training) // 2, 20), MAX_CLASSES)
+    if not 2 <= len(found.names) <= most:
+        raise _not_classes(answers, label, found, f"from 2 to {most:,}")
     y = reader.codes(answers, label, most_new=1)
     roles = [label if answers is training else None, columns.predicted, columns.score]
     unused = [training.find(name) for name in roles if name]

@@ -10,12 +10,14 @@ from shiftproof.models.design import Design
 from shiftproof.models.fitting import MOST_BOOSTED_CLASSES
 from shiftproof.tds.certify import covariate
 from shiftproof.tds.certify.evidence import Metric, Side, margin
+from shiftproof.tds.certify.neighbours import isolated
 from shiftproof.tds.certify.nuisance import class_chances, learn
 from shiftproof.tds.certify.problem import Problem, Sample
 from shiftproof.tds.certify.shares import Shares
 
 MOST_CHANCES = 10_000_000
 """Rows times classes, on each side. Past that, a random sample of the rows is used."""
+MOST_LABELLED = 400_000
 FEW_HELD_OUT = 50_000
 """Below this, the rows that trained the classifier also help to find the classes' shares."""
 REFUTED = 1e-4
@@ -32,8 +34,7 @@ class Reweighted:
     covered: Mask
     unfollowed: Codes
     """Classes too small for their share to be followed."""
-    shifted: bool = False
-    """Whether the test rows can be told from the training rows."""
+    shares_moved: bool = False
 
 
 def reweighted(problem: Problem, inside: Mask, metric: Metric, delta: float) -> Reweighted:
@@ -42,10 +43,11 @@ def reweighted(problem: Problem, inside: Mask, metric: Metric, delta: float) -> 
     most = MOST_CHANCES // classes
     order = np.random.default_rng(0).permutation(len(inside))[:most]
     covered, inside = inside.copy(), inside[order]
-    labelled, unlabelled = problem.train[:most], problem.test[order]
+    labelled, unlabelled = problem.train[: min(most, MOST_LABELLED)], problem.test[order]
     y, n = labelled.y, len(labelled.y)
     predicted = np.append(labelled.predictions, unlabelled.predictions)
     learnt = learn(_joined(labelled, unlabelled, predicted, classes), predicted, y, classes)
+    inside &= ~isolated(labelled.rows, unlabelled.rows)
     source, test = (
         Side(predicted[part], learnt.chances[part], learnt.likeness[part])
         for part in (slice(n), slice(n, None))
@@ -71,9 +73,8 @@ def reweighted(problem: Problem, inside: Mask, metric: Metric, delta: float) -> 
     explained = max(allowed - before, 0) / max(after - before, 1e-9)
     guard = 1 if allowed >= after else min(explained / EXPLAINED, 1)
     bound = min(first + guard * max(second - first, 0), 1)
-    shifted = after - before > 3 * source.likeness.std() * np.sqrt(1 / n + 1 / inside.sum())
     unfollowed = np.flatnonzero(shares.unfollowed)
-    return Reweighted(estimate, first, float(bound), covered, unfollowed, bool(shifted))
+    return Reweighted(estimate, first, float(bound), covered, unfollowed, shares.moved)
 
 
 def _balanced_upper(wrong: Floats, y: Codes, classes: int, delta: float) -> float:

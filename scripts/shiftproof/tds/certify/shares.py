@@ -32,6 +32,13 @@ class Shares:
             self._most[rare] = clopper_pearson_upper(self._rows[rare], len(y), delta)
         self._most /= min(self._most.sum(), 1)  # where no shares fit the test rows
 
+    @property
+    def moved(self) -> bool:
+        """Whether some class's mean chance is plainly another on the test rows."""
+        ours, theirs = self._chances, self._test
+        noise = np.sqrt(ours.var(axis=0) / len(ours) + theirs.var(axis=0) / len(theirs))
+        return bool((np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) > 3 * noise).any())
+
     def upper(self, values: Floats, delta: float) -> float:
         """On the test rows' mean of something in [0, 1], which the first labelled rows show."""
         m, classes, seen = len(self._test), len(self._rows), self._y[: len(values)]

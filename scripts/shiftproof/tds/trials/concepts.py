@@ -98,6 +98,12 @@ def tribes(rng: np.random.Generator, columns: int) -> Concept:
     return Concept(columns, tribes_score)
 
 
+def dnf(rng: np.random.Generator, columns: int) -> Concept:
+    """Eight terms of width 3, on separate bits."""
+    bits, wanted = rng.permutation(columns)[:24].reshape(8, 3), rng.choice([-1, 1], (8, 3))
+    return Concept(columns, lambda x: (x[:, bits] * wanted).min(axis=2).max(axis=1))
+
+
 def decision_tree(rng: np.random.Generator, columns: int) -> Concept:
     """Of depth 3, so a polynomial of degree 3."""
     asks, leaves = rng.permutation(columns)[:7], rng.permutation([-1.0, 1.0] * 4)

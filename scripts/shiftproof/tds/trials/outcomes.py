@@ -9,7 +9,7 @@ import numpy as np
 
 from shiftproof.arrays import Floats
 from shiftproof.tds.base import BaseLearner, signs
-from shiftproof.tds.learner import Labels, Result
+from shiftproof.tds.learner import Labels, Result, Verdict
 from shiftproof.tds.scenarios import SCENARIOS, Draw
 from shiftproof.tds.studies import DELTA, STUDIES, Study
 from shiftproof.tds.trials.concepts import Concept
@@ -19,8 +19,9 @@ from shiftproof.tds.trials.concepts import Concept
 class Outcome:
     """What is kept of a result, beside the true value of what it bounds."""
 
-    accepted: bool
+    verdict: Verdict
     bound: float
+    estimate: float | None
     error: float
     certified: bool
     scope: str
@@ -28,7 +29,11 @@ class Outcome:
 
     @property
     def violated(self) -> bool:
-        return self.accepted and self.error > self.bound
+        return self.verdict == "accept" and self.error > self.bound
+
+    @property
+    def misled(self) -> bool:
+        return self.verdict == "unproven" and self.error > (self.estimate or 0)
 
 
 def stream(trial: int, purpose: str) -> np.random.Generator:
@@ -70,9 +75,8 @@ def run_trial(study: Study, trial: int, rows: int) -> Iterator[tuple[str, Outcom
             error = _excess_on_rows(result, concept, x, y)
         else:
             error = _error(result, concept, test)
-        accepted = result.verdict == "accept"
         claim = result.certified, result.scope, result.excess
-        yield name, Outcome(accepted, result.bound, error, *claim)
+        yield name, Outcome(result.verdict, result.bound, result.estimate, error, *claim)
 
 
 def summarise(name: str, trials: int, rows: int) -> Iterator[dict[str, object]]:
@@ -83,14 +87,18 @@ def summarise(name: str, trials: int, rows: int) -> Iterator[dict[str, object]]:
         for scenario, outcome in run_trial(study, trial, rows):
             outcomes[scenario].append(outcome)
     for scenario, group in outcomes.items():
+        estimates = [outcome.estimate for outcome in group if outcome.estimate is not None]
         yield {
             "learner": name,
             "scenario": scenario,
             "trials": trials,
-            "accepted": sum(outcome.accepted for outcome in group),
+            "accepted": sum(outcome.verdict == "accept" for outcome in group),
             "violations": sum(outcome.violated for outcome in group),
             "mean_bound": round(float(np.mean([outcome.bound for outcome in group])), 6),
             "mean_error": round(float(np.mean([outcome.error for outcome in group])), 6),
+            "unproven": sum(outcome.verdict == "unproven" for outcome in group),
+            "misled": sum(outcome.misled for outcome in group),
+            "mean_estimate": round(float(np.mean(estimates)), 6) if estimates else None,
             "certified": all(outcome.certified for outcome in group),
             "scope": group[0].scope,
             "excess": group[0].excess,

@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.special import expit
-from sklearn.utils.parallel import Parallel, delayed
 
 from shiftproof.arrays import Codes, Floats
 from shiftproof.tables import Row
@@ -96,11 +95,11 @@ def run_trial(name: str, rows: int, trial: int) -> tuple[float, float]:
     return result.error_bound, float(np.mean(np.bincount(groups, wrong) / np.bincount(groups)))
 
 
-def summarise(trials: int, rows: int, jobs: int = 1) -> Iterator[Row]:
+def summarise(trials: int, rows: int) -> Iterator[Row]:
     """At each size up to `rows`. Any bound below the error is a violation, whatever ε is."""
-    for size in (size for size in SIZES if size <= max(rows, SIZES[0])):
+    for size in [size for size in SIZES if size <= rows] or [rows]:
         for name in SCENARIOS:
-            outcomes = Parallel(jobs)(delayed(run_trial)(name, size, k) for k in range(trials))
+            outcomes = [run_trial(name, size, trial) for trial in range(trials)]
             bounds, errors = np.transpose(outcomes)
             yield {
                 "learner": "reweighted",

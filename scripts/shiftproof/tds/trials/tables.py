@@ -1,8 +1,8 @@
-"""Write the tables of the trials. A certified bound that fails too often stops the build."""
+"""Write the tables of the trials. A bound that fails too often stops the build."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -17,16 +17,15 @@ from shiftproof.tds.trials.regions import regions
 
 
 def check_violations(rows: Iterable[Row]) -> None:
-    """A certified bound may fail in a share δ of trials, give or take chance.
+    """A bound may fail in a share δ of trials, give or take chance.
 
     Each scenario is judged, and then all of a learner's together, so that few trials can fail too.
     Scenarios share training rows, which makes that second check stricter than its nominal level.
     """
     pools: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
-        if row["certified"]:
-            pools[row["learner"], row["scenario"]].append(row)
-            pools[row["learner"], "all scenarios"].append(row)
+        pools[row["learner"], f"{row['scenario']} at {row['rows']:,} rows"].append(row)
+        pools[row["learner"], "all scenarios"].append(row)
     for (learner, scenario), pool in pools.items():
         trials, violations = (sum(row[name] for row in pool) for name in ("trials", "violations"))
         if exceeds(violations, trials, pool[0]["delta"]):
@@ -45,10 +44,26 @@ def learners(trials: int, rows: int) -> list[Row]:
     return found
 
 
+def any_model(trials: int, rows: int) -> list[Row]:
+    from shiftproof.tds.trials import reweighted  # only this table needs `certify`
+
+    found = []
+    for row in reweighted.summarise(trials, rows):
+        found.append(row)
+        print(f"{row['scenario']}, {row['rows']:,} rows", file=sys.stderr)
+    check_violations(found)
+    return found
+
+
+TABLES: dict[str, Callable[..., Iterable[Row]]] = {
+    "learners": learners,
+    "certify": any_model,
+    "drift": compare,
+    "regions": lambda **_: regions(),
+}
+
+
 def main(table: str, output: Path, **effort: int) -> None:
     # One thread, so that rounding, and with it the table, does not depend on the core count.
     with threadpool_limits(1):
-        if table == "regions":
-            write_table(output, regions())
-        else:
-            write_table(output, learners(**effort) if table == "learners" else compare(**effort))
+        write_table(output, TABLES[table](**effort))

@@ -1,0 +1,84 @@
+"""Circuits of depth 2: an OR of any number of ANDs, each of at most `width` literals.
+
+No negative training row satisfies a true term, so the terms that none satisfies include them all.
+A row that satisfies none of these is negative. A row that satisfies all those that some positive
+training row does is positive, for one of them is true. Neither marginal is restricted.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+from math import comb
+
+import numpy as np
+
+from shiftproof.arrays import Codes, Floats, Mask
+from shiftproof.errors import refuse_above
+from shiftproof.tds.base import BaseLearner, check_cube, checked_choice
+from shiftproof.tds.learner import Labels, Result
+
+MAX_TERMS = 5_000_000
+BLOCK = 10_000_000
+"""Rows times terms, held at once."""
+
+
+def _literals(x: Floats) -> Mask:
+    """Column j says that bit j is +1, and column d + j that it is −1."""
+    return np.hstack([x > 0, x < 0])
+
+
+def unrefuted_terms(negatives: Floats, width: int) -> Codes:
+    """Rows of `width` literals. A shorter term is the OR of its extensions."""
+    columns = negatives.shape[1]
+    refuse_above(comb(columns, width) * 2**width, MAX_TERMS, "terms")
+    subsets = np.array(list(combinations(range(columns), width)))
+    signs = np.array(list(product((0, columns), repeat=width)))
+    terms: Codes = (subsets[:, None] + signs).reshape(-1, width)
+    # Bitsets of 64 rows at a time. The first few refute nearly every false term.
+    packed = np.packbits(np.pad(_literals(negatives), ((0, -len(negatives) % 64), (0, 0))), axis=0)
+    for word in np.ascontiguousarray(packed.T).view(np.uint64).T:
+        terms = terms[np.bitwise_and.reduce(word[terms], axis=1) == 0]
+    return terms
+
+
+class DNF(BaseLearner):
+    """For an AND of ORs, negate the labels."""
+
+    assumption = "one DNF of the stated width gives every training and test label, without noise"
+
+    def __init__(self, *, epsilon: float = 0.1, delta: float = 0.05, width: int = 3) -> None:
+        super().__init__(epsilon=epsilon, delta=delta)
+        self.width = checked_choice("width", width, range(1, 9))
+
+    def _fit(self, x: Floats, y: Labels) -> None:
+        check_cube(x)
+        self._terms = unrefuted_terms(x[y < 0], min(self.width, x.shape[1]))
+        positives, needed = x[y > 0], np.zeros(len(self._terms), bool)
+        counts = []
+        for satisfied in self._satisfied(positives):
+            needed |= satisfied.any(axis=0)
+            counts.append(satisfied.sum(axis=1))
+        count = np.concatenate(counts)
+        self._fits = count.all()
+        # Rows that satisfy the fewest terms vouch for the most others. Leaving some out is sound.
+        witnesses = next(self._satisfied(positives[np.argsort(count, kind="stable")]))
+        self._witnesses = np.unique(witnesses, axis=0).astype(np.float32)
+        self.classifier = lambda z: np.concatenate(
+            [np.where(block[:, needed].any(axis=1), 1, -1) for block in self._satisfied(z)]
+        )
+
+    def _satisfied(self, x: Floats) -> Iterator[Mask]:
+        """Rows by terms, in blocks."""
+        size = min(max(BLOCK // max(len(self._terms), 1), 1), 10_000)
+        for start in range(0, max(len(x), 1), size):
+            yield np.asarray(_literals(x[start : start + size])[:, self._terms].all(axis=2))
+
+    def _test(self, x: Floats) -> Result:
+        check_cube(x)
+        if not self._fits:
+            reason = f"no DNF of width {self.width} fits the training labels"
+            return self._result(1.0, reason, np.zeros(len(x), bool))
+        decided = [
+            ~block.any(axis=1) | (self._witnesses @ ~block.T == 0).any(axis=0)
+            for block in self._satisfied(x)
+        ]
+        return self._from_decided(np.concatenate(decided), self.delta)
