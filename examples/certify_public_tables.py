@@ -38,7 +38,7 @@ def without_shift(train, test):
 
 def draw(table, target):
     figure = canvas(3.6)
-    axes, ends = figure.subplots(), (0.02, 1)
+    axes, ends = figure.subplots(), (0.02, 1.2)
     axes.fill([*ends, ends[1]], [*ends, ends[0]], color="0.94")
     axes.plot(ends, ends, color=GREY, lw=0.7)
     axes.text(0.97, 0.05, "below the true error", ha="right", transform=axes.transAxes)
@@ -46,13 +46,13 @@ def draw(table, target):
         axes.plot(table["True error"], table[name], marker, color=colour, label=name, ms=4)
     for name, row in table[table["Bound"] > 1.5 * table["True error"]].iterrows():
         place = row["True error"], row["Bound"]
-        axes.annotate(name.split(",")[0], place, xytext=(4, 0), textcoords="offset points")
+        axes.annotate(name.split(",")[0], place, xytext=(-4, -2), textcoords="offset points", ha="right")
     axes.set(xscale="log", yscale="log", xlim=(0.02, 0.4), ylim=ends, xlabel="True error")
     ticks = [0.02, 0.05, 0.1, 0.2, 0.4]
     axes.set_xticks(ticks, map(str, ticks))
     axes.set_yticks([*ticks, 1], map(str, [*ticks, 1]))
     axes.minorticks_off()
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper right")
     figure.savefig(target, dpi=130)
 
 
