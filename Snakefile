@@ -25,6 +25,11 @@ if STUDY.is_paper:
     include: "rules/scorecard.smk"
 
 
+if not STUDY.source.is_cifar:
+
+    include: "rules/advice.smk"
+
+
 include: "rules/figures.smk"
 include: "rules/paper.smk"
 

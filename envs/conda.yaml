@@ -16,10 +16,12 @@ dependencies:
       - polars==2.2.0
       - pyarrow==27.0.0
       - python-calamine==0.12.0
+      - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - sympy==1.14.0
       - threadpoolctl==3.8.0
+      - timm==1.0.32
       - torch==2.14.1
       - torchvision==0.29.1
       - tqdm==4.70.2

@@ -46,7 +46,9 @@ def draw(table, target):
         axes.plot(table["True error"], table[name], marker, color=colour, label=name, ms=4)
     for name, row in table[table["Bound"] > 1.5 * table["True error"]].iterrows():
         place = row["True error"], row["Bound"]
-        axes.annotate(name.split(",")[0], place, xytext=(-4, -2), textcoords="offset points", ha="right")
+        axes.annotate(
+            name.split(",")[0], place, xytext=(-4, -2), textcoords="offset points", ha="right"
+        )
     axes.set(xscale="log", yscale="log", xlim=(0.02, 0.4), ylim=ends, xlabel="True error")
     ticks = [0.02, 0.05, 0.1, 0.2, 0.4]
     axes.set_xticks(ticks, map(str, ticks))

@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
 from shiftproof.errors import one_line_errors
 from shiftproof.keys.code import our_modules
+from shiftproof.keys.functions import UsersFunction
 from shiftproof.keys.imports import SOURCE
 from shiftproof.training.record import score_files
 from shiftproof.training.registry import TABLE_BASELINES, build_method, built_in, code_parts
@@ -21,6 +22,7 @@ from shiftproof.workflow import resources as needs
 from shiftproof.workflow import stored
 from shiftproof.workflow.archive import EVIDENCE, archived_records
 from shiftproof.workflow.as_typed import as_typed
+from shiftproof.workflow.own_section import own_figures
 from shiftproof.workflow.settings import load_settings
 from shiftproof.workflow.step import Step, listed
 from shiftproof.workflow.study import Study
@@ -34,6 +36,7 @@ with one_line_errors():
         as_typed(config, [ROOT / "config.yaml", *GIVEN.configfiles], GIVEN.config_args or [])
     )
     STUDY = Study(SETTINGS, ROOT)
+    OWN_FIGURES = own_figures(SETTINGS)
 RESULTS = STUDY.folder
 TRIGGER = stored.Trigger(RESULTS)
 if workflow.is_main_process:
@@ -116,6 +119,7 @@ def training_step(job):
     settings = {"plan": asdict(plan)}
     if plan.method not in TABLE_BASELINES:
         settings["device"] = "cuda" if asks_for_gpu() else SETTINGS.device
+        settings["swept"] = STUDY.is_swept(plan)
     return Step(job, code_parts(plan), {"data": str(STUDY.data)}, settings, code_hash=plan.code_hash)
 
 
@@ -150,11 +154,23 @@ def summary_step():
     elif STUDY.source.ratio:
         plans = STUDY.jobs.values()
         settings["wanted"] = [[plan.label, *size, plan.seed] for plan in plans for size in plan.sizes]
-    if SETTINGS.records == "fresh" or not STUDY.is_paper:
+    if SETTINGS.records == "fresh":
         files["data"] = str(STUDY.data)
+    files["against"] = list(map(str, STUDY.against))
     if STUDY.is_paper:
         files |= {"points": str(ROOT / "paper" / "published.csv"), "recorded": archived("paper")}
     return Step("summary", ["analysis.tables"], files, settings)
+
+
+def own_step(kind, name):
+    """A user's figure, or the numbers of their section."""
+    if kind == "figure":
+        functions, settings = [OWN_FIGURES[name]], {"reference": OWN_FIGURES[name]}
+    else:
+        functions = [SETTINGS.numbers] if SETTINGS.numbers else []
+        settings = {"numbers": SETTINGS.numbers, "figures": SETTINGS.figures}
+    files = {"tables": list(map(table, SUMMARY_TABLES))}
+    return Step(f"{kind}-{name}", ["report.own", *functions], files, settings, function=kind)
 
 
 def report_step(kind, tables):
@@ -162,6 +178,8 @@ def report_step(kind, tables):
 
     @cache
     def step_of(name):
+        if name in OWN_FIGURES or (kind, name) == ("section", "own"):
+            return own_step(kind, name)
         code = ["report.parts", f"report.{kind}s.{name}"]
         files = {"tables": list(map(table, tables[name]))}
         return Step(f"{kind}-{name}", code, files, {"name": name}, function=kind)
@@ -170,6 +188,8 @@ def report_step(kind, tables):
 
 
 def caption(wildcards, output):
+    if wildcards.name in OWN_FIGURES:
+        return UsersFunction(OWN_FIGURES[wildcards.name]).docstring or ""
     (module,) = our_modules(f"report.figures.{wildcards.name}")
     return ast.get_docstring(module.tree).partition("\n\n")[0]
 

@@ -9,7 +9,7 @@ rule data:
     resources:
         mem_mb=lambda wildcards, attempt: attempt * needs.reading_megabytes(STUDY.source),
     # Compute nodes are often offline.
-    localrule: STUDY.source.kind == "cifar_pair"
+    localrule: STUDY.source.is_cifar or bool(STUDY.source.backbone)
     log:
         log_file("data"),
     conda:

@@ -1,3 +1,6 @@
+FIGURES |= dict.fromkeys(OWN_FIGURES, SUMMARY_TABLES)
+if SETTINGS.section:
+    SECTIONS["own"] = SUMMARY_TABLES
 FIGURE = report_step("figure", FIGURES)
 
 

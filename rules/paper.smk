@@ -7,6 +7,7 @@ APPENDIX = step(
         "prose": sorted(str(file) for kind in ("tex", "bib") for file in ROOT.glob(f"paper/**/*.{kind}")),
         "generated": [f"{RESULTS}/generated/{name}.tex" for name in SECTIONS],
         "figures": [f"{RESULTS}/figures/{name}.pdf" for name in FIGURES],
+        **({"section": SETTINGS.section} if SETTINGS.section else {}),
     },
 )
 ARXIV = step("arxiv", ["report.pdf"], {"latex": f"{RESULTS}/latex"}, function="pack")

@@ -3,6 +3,7 @@ PLAN = step(
     "plan", ["workflow.plan"], {"data": str(STUDY.data)}, {"jobs": list(map(asdict, NETWORKS.values()))}
 )
 SUMMARY_TABLES = ["runs", "curves", "summary", "gains", "diverged", "methods", "provenance"]
+SUMMARY_TABLES += ["groups", "sweeps", "levels", "comparisons"]
 if STUDY.is_paper:
     SUMMARY_TABLES += ["published", "protocol"]
 
@@ -90,8 +91,12 @@ rule summary:
 FIGURES["accuracy"] = ["summary"]
 FIGURES["per_class"] = ["summary"]
 FIGURES["learning"] = ["curves", "summary"]
+SECTIONS["comparisons"] = ["levels", "comparisons", "sweeps"]
+if any(map(STUDY.is_swept, NETWORKS.values())):
+    FIGURES["sweeps"] = ["sweeps"]
 SECTIONS["provenance"] = ["provenance", "methods"]
 if STUDY.is_paper:
     SECTIONS["experiment"] = ["summary", "gains", "diverged", "published", "protocol", "provenance"]
 else:
+    FIGURES["by_frequency"] = ["groups"]
     SECTIONS["answer"] = ["summary", "gains", "diverged", "provenance"]

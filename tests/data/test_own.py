@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from shiftproof.data.own.holdout import linked
+from shiftproof.data.own.dataset import linked
 from shiftproof.data.prepare import prepare
 from shiftproof.data.source import Source
 from shiftproof.errors import InputError

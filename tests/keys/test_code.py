@@ -12,7 +12,7 @@ from shiftproof.errors import CheckError, InputError
 from shiftproof.keys import code, imports
 from shiftproof.keys.code import Code
 from shiftproof.keys.digests import key_of, meaning
-from shiftproof.training.plugins import load_function
+from shiftproof.keys.functions import load_function
 
 EVERY_KIND_OF_SYNTAX = """
 import a.b as c

@@ -1,6 +1,7 @@
 """Accuracy by method and size, and paired differences between them."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -12,11 +13,13 @@ from shiftproof.analysis.runs import METRICS, Cells, Run
 from shiftproof.arrays import Codes, Floats
 from shiftproof.data.prepared import Prepared
 from shiftproof.stats.intervals import Interval, student, with_test_rows
+from shiftproof.stats.thresholds import predictions
 from shiftproof.tables import MEASURES, Row
 from shiftproof.training.record import score_files
 
 PLACE = ("method", "comparison", "n_majority", "n_minority", "from_majority", "from_minority")
 ESTIMATE = ("gain", "low", "high", "verdict")
+GROUP_COLUMNS = ("method", "n_majority", "n_minority", "group", "name", "rows", "test_accuracy")
 GAIN_COLUMNS = (*PLACE, "seeds", *(p + name for p in MEASURES.values() for name in ESTIMATE))
 
 
@@ -39,19 +42,26 @@ class Accuracies:
 
     def __init__(self, cells: Cells, data: Prepared | None = None) -> None:
         self.cells, self.data, self.design = cells, data, Design(cells)
+        self._by_row: dict[tuple[Path, int, str], NDArray[Any]] = {}
 
     def value(self, run: Run, measure: str) -> Any:
         """One number, or with `data` one for each test row."""
         if self.data is None:
             return getattr(run.result, measure)
-        scores = np.load(score_files(run.path)[0], mmap_mode="r")[run.position].astype(float)
-        y = self.data.y[self.data.test]
-        if measure == "test_auc":
-            return auc_by_row(scores, y)
-        return (scores > (run.result.tuned_threshold if measure == "tuned_accuracy" else 0)) == y
+        if (key := (run.path, run.position, measure)) not in self._by_row:
+            scores = np.load(score_files(run.path)[0], mmap_mode="r")[run.position]
+            y = self.data.y[self.data.test]
+            if measure == "test_auc":
+                self._by_row[key] = auc_by_row(scores, y).astype(np.float32)
+            else:
+                cut = run.result.tuned_threshold if measure == "tuned_accuracy" else 0
+                self._by_row[key] = predictions(scores, cut or 0, self.data.class_shares) == y
+        return self._by_row[key]
 
     def interval(self, weights: Weights, measure: str = "test_accuracy") -> Interval | None:
         """Paired over the seeds that all of its cells have. None if there are none."""
+        if self.data and measure == "test_auc" and self.data.classes > 2:
+            return None  # a mean of several AUCs is no mean over rows
         values = {
             cell: {
                 seed: self.value(run, measure)
@@ -62,10 +72,13 @@ class Accuracies:
         }
         if not (sums := paired(weights, values)).size:
             return None
+        least = sum(min(weight, 0) for weight in weights.values())
+        most = sum(max(weight, 0) for weight in weights.values())
         if self.data is None:
-            return student(sums)
+            return student(sums).within(least, most)
         strata = self.data.y if measure == "test_auc" else self.data.group
-        return with_test_rows(sums, strata[self.data.test], self.data.cluster[self.data.test])
+        found = with_test_rows(sums, strata[self.data.test], self.data.cluster[self.data.test])
+        return found.within(least, most)
 
     def chosen(self) -> str | None:
         """The network method, undersampling aside, that validates best on the most data."""
@@ -98,6 +111,18 @@ class Accuracies:
                 "network": is_network(runs.values()),
                 "one_class": sum(run.result.one_class for run in runs.values()),
             }
+
+    def group_rows(self) -> Iterator[Row]:
+        """Accuracy on each class or group, where the records have it."""
+        for (method, size), runs in self.cells.items():
+            results, names = (
+                [run.result for run in runs.values()],
+                next(iter(runs.values())).record.data.groups,
+            )
+            for group, name in enumerate(names):
+                accuracy = fmean(result.group_accuracies[group] for result in results)
+                values = method, *size, group, name, results[0].group_rows[group], accuracy
+                yield dict(zip(GROUP_COLUMNS, values, strict=True))
 
     def gain_rows(self, contrasts: Iterable[Contrast] | None = None) -> Iterator[Row]:
         if contrasts is None:

@@ -7,7 +7,8 @@ from importlib.metadata import version
 from shiftproof.analysis.runs import Run
 from shiftproof.stats.intervals import LEVEL
 from shiftproof.tables import Row
-from shiftproof.training.protocol import TITLES
+from shiftproof.training.plan import Plan
+from shiftproof.training.protocol import LATER, TITLES
 from shiftproof.training.record import Record
 
 LIBRARIES = ("matplotlib", "numpy", "scipy", "sympy")
@@ -20,13 +21,20 @@ def distinct(values: Iterable[object]) -> str:
 
 def protocol_of(runs: Sequence[Run]) -> dict[str, str]:
     networks = [run.record.settings for run in runs if run.result.curve]
-    return {name: distinct(getattr(each, name) for each in networks) for name in TITLES}
+    shown = [
+        n
+        for n in TITLES
+        if n not in LATER or any(getattr(each, n) != LATER[n] for each in networks)
+    ]
+    return {name: distinct(getattr(each, name) for each in networks) for name in shown}
 
 
 def provenance_rows(runs: Sequence[Run], shown: Mapping[str, object], absent: int) -> Iterator[Row]:
     """`absent` counts the runs that were asked for and that the archive lacks."""
     data = asdict(runs[0].record.data)
     notes = data.pop("notes")
+    del data["profiles"]
+    data |= {name: len(data[name]) or 2 for name in ("classes", "groups")}
     settings = dict(shown)
     workflow = {"snakemake": settings.pop("snakemake")}
     recorded: dict[str, list[str]] = {}
@@ -54,9 +62,13 @@ def provenance_rows(runs: Sequence[Run], shown: Mapping[str, object], absent: in
 
 
 def method_rows(records: Iterable[Record], descriptions: Mapping[str, str]) -> Iterator[Row]:
-    for method, plan in {record.settings.method: record.settings for record in records}.items():
+    plans: dict[str, list[Plan]] = {}
+    for record in records:
+        plans.setdefault(record.settings.method, []).append(record.settings)
+    for method, each in plans.items():
+        options = (f"{n} {distinct(float(p.options[n]) for p in each)}" for n in each[0].options)
         yield {
             "method": method,
-            "description": descriptions.get(method, plan.description),
-            "options": ", ".join(f"{name} {value:g}" for name, value in plan.options.items()),
+            "description": descriptions.get(method, each[0].description),
+            "options": ", ".join(options),
         }

@@ -1,6 +1,6 @@
 """The runs in a set of records, and their tidy rows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TypeAlias
@@ -14,9 +14,9 @@ from shiftproof.training.record import Curve, Metrics, Record, RunResult
 METRICS = (*(metric.name for metric in fields(Metrics)), "validation_accuracy")
 IDENTITY = ("method", "n_majority", "n_minority", "seed")
 RESULTS = ("best_epoch", *METRICS, "one_class", "seconds", "cpu_seconds", "device")
-RUN_COLUMNS = (*IDENTITY, *RESULTS, "commit", "protocol")
+RUN_COLUMNS = (*IDENTITY, *RESULTS, "commit", "protocol", "variant")
 CURVE_COLUMNS = (*IDENTITY, "epoch", *(column.name for column in fields(Curve)))
-DIVERGED_COLUMNS = (*IDENTITY, "reason")
+DIVERGED_COLUMNS = (*IDENTITY, "reason", "variant")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,8 @@ def curve_rows(runs: Iterable[Run]) -> Iterator[Row]:
             yield run.identity() | {"epoch": epoch} | dict(zip(curve, values, strict=True))
 
 
-def diverged_rows(records: Iterable[Record]) -> Iterator[Row]:
+def diverged_rows(records: Iterable[Record], variant: Callable[[Record], str]) -> Iterator[Row]:
     for record in records:
-        job = {"method": record.settings.method, "seed": record.settings.seed}
+        job: Row = {"method": record.settings.method, "seed": record.settings.seed}
+        job["variant"] = variant(record)
         yield from (job | asdict(divergence) for divergence in record.diverged)

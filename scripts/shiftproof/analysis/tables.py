@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shiftproof.analysis import published
-from shiftproof.analysis.gains import GAIN_COLUMNS, Accuracies, is_network
+from shiftproof.analysis.comparisons import PAIR_COLUMNS, Comparisons
+from shiftproof.analysis.gains import GAIN_COLUMNS, GROUP_COLUMNS, Accuracies, is_network
 from shiftproof.analysis.provenance import method_rows, provenance_rows
 from shiftproof.analysis.runs import (
     CURVE_COLUMNS,
@@ -18,6 +19,7 @@ from shiftproof.analysis.runs import (
     read_records,
     runs_of,
 )
+from shiftproof.analysis.sweeps import SWEEP_COLUMNS, Sweeps
 from shiftproof.data.prepared import Prepared
 from shiftproof.errors import CheckError
 from shiftproof.tables import write_table
@@ -49,27 +51,42 @@ def main(
     scores: Sequence[Path] = (),
     points: Path | None = None,
     recorded: Sequence[Path] = (),
+    against: Sequence[Path] = (),
     **tables: Path,
 ) -> None:
     """With published `points`, intervals take the test rows as given, as the published ones do.
 
     `wanted` picks runs from archived records. `scores` are found through their records.
+    The archived runs of `against` enter the comparisons alone.
     """
     found, prepared = read_records(records), Prepared.load(data) if data else None
-    check_records(found, prepared)
+    check_records(found, prepared if scores else None)
+    check_records(found | read_records(against), None)
     runs = among(runs_of(found), wanted) if wanted else runs_of(found)
-    cells = by_cell(runs, found.values())
+    sweeps = Sweeps(runs, found.values())
+    cells = by_cell(sweeps.chosen())
     if not any(is_network(seeds.values()) for seeds in cells.values()):
         if wanted:
             raise CheckError("records=archive: the archive has no runs at these sizes")
         raise CheckError("every network diverged; lower learning_rate")
-    accuracies = Accuracies(cells, None if points else prepared)
+    accuracies = Accuracies(cells, prepared if scores and not points else None)
     absent = len(wanted) - len(runs) if wanted else 0
-    write_table(tables["runs"], (run.row() for run in runs), RUN_COLUMNS)
-    write_table(tables["curves"], curve_rows(runs), CURVE_COLUMNS)
-    write_table(tables["diverged"], diverged_rows(found.values()), DIVERGED_COLUMNS)
+    write_table(
+        tables["runs"],
+        (run.row() | {"variant": sweeps.described(run.record)} for run in runs),
+        RUN_COLUMNS,
+    )
+    write_table(tables["curves"], curve_rows(sweeps.chosen()), CURVE_COLUMNS)
+    write_table(
+        tables["diverged"], diverged_rows(found.values(), sweeps.described), DIVERGED_COLUMNS
+    )
     write_table(tables["summary"], accuracies.summary_rows())
     write_table(tables["gains"], accuracies.gain_rows(), GAIN_COLUMNS)
+    write_table(tables["groups"], accuracies.group_rows(), GROUP_COLUMNS)
+    write_table(tables["sweeps"], sweeps.rows(), SWEEP_COLUMNS)
+    compared = Comparisons(accuracies, read_cells(against))
+    write_table(tables["levels"], compared.level_rows())
+    write_table(tables["comparisons"], compared.pair_rows(), PAIR_COLUMNS)
     write_table(tables["methods"], method_rows(found.values(), descriptions))
     write_table(tables["provenance"], provenance_rows(runs, shown, absent))
     if points:

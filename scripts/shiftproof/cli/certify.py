@@ -7,8 +7,9 @@ import argparse
 import json
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from shiftproof.cli.options import add_table_options, check_output
 from shiftproof.cli.output import aligned, show
 from shiftproof.errors import InputError
 from shiftproof.tables import write_table
@@ -60,20 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT.csv",
         help="write each test row's prediction, and whether it is decided",
     )
-    columns: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMN"}
-    add("--drop", **columns, help="leave this column out; may be repeated")
-    add("--categorical", **columns, help="read this column as categories; may be repeated")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
-    add("--json", action="store_true", help="print the result as JSON")
+    add_table_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     out = args.predictions
-    if out and out.is_dir():
-        raise InputError(f"--predictions {out} is a folder; name a file")
-    for path in (args.train, args.test, args.audit):
-        if out and path and out.resolve() == path.resolve():
-            raise InputError(f"--predictions would overwrite the input {path}")
+    check_output("--predictions", out, [args.train, args.test, args.audit])
     if args.audit and args.audit.resolve() == args.train.resolve():
         raise InputError("--audit needs rows of the test population, not the training file")
 

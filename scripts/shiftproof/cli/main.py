@@ -10,6 +10,7 @@ from shiftproof.errors import InputError, one_line_errors
 COMMANDS = {
     "run": "run the bundled workflow in the current folder",
     "risk": "exact excess risk of a binning estimator",
+    "advise": "which model to use, and which rows to collect",
     "certify": "bound a classifier's error on shifted, unlabelled rows",
 }
 """Each is a module of this package, with `add_arguments(parser)` and `run(args) -> exit code`."""

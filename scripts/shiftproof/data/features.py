@@ -38,7 +38,7 @@ class Scaled:
     deviation: float
     """Zero if the values are constant, and then they give no feature."""
     has_gaps: bool
-    knots: tuple[Floats, Floats] | None = None
+    knots: tuple[list[float], list[float]] | None = None
     """Values are first replaced by interpolation between these, if there are any."""
 
     @property
@@ -116,6 +116,12 @@ class Encoder:
             raise InputError(f"{table.source} has no feature that varies over the training rows")
         return encoder
 
+    @classmethod
+    def parse(cls, stored: dict[str, Any]) -> Self:
+        """From what `asdict` gave."""
+        columns = ((OneHot if "levels" in each else Scaled)(**each) for each in stored["columns"])
+        return cls(tuple(columns), tuple(stored["identifiers"]))
+
     @property
     def names(self) -> list[str]:
         """One for each feature."""
@@ -185,7 +191,9 @@ def fit_columns(
         if robust and (far := stray_cells(table.numbers(name, kind))).size:
             cell = f"{table.cell(int(far[0]), name)} in row {table.rows[far[0]]}"
             more = f", like {far.size - 1:,} more," if far.size > 1 else ""
-            table.note(name, f"{cell}{more} lies far from the rest; is it a code for a gap?")
+            table.note(
+                name, f"{cell}{more} lies far from the rest; empty it if it stands for a gap"
+            )
         return scaled(name, kind, table.numbers(name, kind)[rows], robust=robust)
 
     return tuple(fitted(name, kind) for name, kind in kinds.items())

@@ -17,8 +17,9 @@ COMMON = 0.05
 
 def equal_rows(x: NDArray[Any]) -> Codes:
     """For each row, the position of the first that equals it."""
-    flat = np.ascontiguousarray(x.reshape(len(x), -1) + 0)  # adding 0 turns −0.0 into 0.0
+    flat = x.reshape(len(x), -1)
     if flat.dtype.kind == "f":
+        flat = np.add(flat, 0, order="C")  # adding 0 turns −0.0 into 0.0
         flat[np.isnan(flat)] = np.inf
     hashes = np.fromiter((hash(row.tobytes()) for row in flat), np.int64, len(flat))
     _, first, place = np.unique(hashes, return_index=True, return_inverse=True)

@@ -1,16 +1,26 @@
-"""Sample sizes, as (majority, minority) pairs that count training and validation rows."""
+"""Sample sizes, as (majority, minority) pairs that count training and validation rows.
+
+With more than two classes or groups, those are the commoner half of them and the rarer half.
+"""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from shiftproof.errors import InputError
 
+T = TypeVar("T")
 Size: TypeAlias = tuple[int, int]
 Wanted: TypeAlias = tuple[float, float]
 """A value up to 1 is a share of the rows available; a larger one is a count."""
 
 FOLD = 5
 """Every fifth row of a sample is for validation."""
+
+
+def halves(groups: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    """The majority and the minority, of groups that come commonest first."""
+    middle = (len(groups) + 1) // 2
+    return groups[:middle], groups[middle:]
 
 
 def resolve(wanted: Sequence[Wanted], available: Size, names: Sequence[str]) -> list[Size]:

@@ -1,24 +1,70 @@
 """Where a data set comes from, and how to read it."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from shiftproof.errors import InputError
-from shiftproof.files import digest
+from shiftproof.files import digest, is_hidden
 from shiftproof.keys.digests import key_of
 
-Kind: TypeAlias = Literal["cifar_pair", "own_table", "own_images", "own_arrays"]
+Kind: TypeAlias = Literal["cifar_pair", "cifar_tail", "own_table", "own_images", "own_arrays"]
 
 MAX_VALUES = 2_000_000_000
 """In all the images of a data set."""
 MAX_BYTES = {"own_table": 2 * 10**9, "own_arrays": 2 * MAX_VALUES, "own_images": 50 * 10**9}
 READERS = {
     "cifar_pair": "data.cifar_pair",
+    "cifar_tail": "data.cifar_tail",
     "own_table": "data.own.tabular",
     "own_images": "data.own.images",
     "own_arrays": "data.own.arrays",
 }
+TABLE_SETTINGS = ("entity", "time", "drop", "categorical", "decimal")
+APPLICABLE = {
+    "cifar_pair": ("majority", "minority", "ratio", "backbone"),
+    "cifar_tail": ("ratio", "backbone"),
+    "own_images": ("minority", "backbone"),
+    "own_arrays": ("minority", "label", "group", "minority_group", "entity", "backbone"),
+    "own_table": ("minority", "label", "group", "minority_group", *TABLE_SETTINGS),
+}
+DEFAULT_BACKBONE = "resnet50.a1_in1k"
+
+
+def kind_of(path: Path) -> Kind:
+    if path.is_dir():
+        return "own_images"
+    if not path.is_file():
+        raise InputError(f"there is no file or folder {str(path)!r}")
+    return "own_arrays" if path.suffix.lower() == ".npz" else "own_table"
+
+
+def check_applicable(kind: Kind, settings: Mapping[str, object], data: str) -> None:
+    for name in {name for names in APPLICABLE.values() for name in names} - set(APPLICABLE[kind]):
+        if settings.get(name):
+            raise InputError(f"the setting {name} does not apply to dataset={data}")
+    if settings.get("minority_group") and not settings.get("group"):
+        raise InputError("minority_group needs `group`, the column that holds the groups")
+
+
+def backbone_identity(backbone: str | None) -> object:
+    """Its name, or the content of its folder."""
+    if backbone and (folder := Path(backbone).expanduser()).is_dir():
+        return [digest(file) for file in sorted(folder.iterdir()) if file.is_file()]
+    return backbone
+
+
+def files_under(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Links are followed, unless they lead back up."""
+    above = (*above, folder.resolve())
+    for path in folder.iterdir():
+        if is_hidden(Path(path.name)):
+            continue
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in above:
+            yield from files_under(path, above)
 
 
 @dataclass(frozen=True)
@@ -40,6 +86,13 @@ class Source:
     decimal: Literal[".", ","] | None = None
     test_share: float = 0.2
     image_size: int = 32
+    backbone: str | None = None
+    ratios: list[float] = field(default_factory=list)
+    """Where there are several. `ratio` is then the smallest."""
+
+    @property
+    def is_cifar(self) -> bool:
+        return self.kind in ("cifar_pair", "cifar_tail")
 
     @property
     def reader(self) -> str:
@@ -48,15 +101,12 @@ class Source:
 
     def files(self) -> list[Path]:
         """The file, or the folder's files in a fixed order, hidden ones aside."""
-        if self.kind == "cifar_pair":
+        if self.is_cifar:
             return []
         root = Path(self.path)
         if root.is_file():
             return [root]
-        found = (file for part in root.iterdir() for file in part.rglob("*") if file.is_file())
-        return sorted(
-            file for file in found if not any(p[0] == "." for p in file.relative_to(root).parts)
-        )
+        return sorted(file for file in files_under(root) if file.parent != root)
 
     def check_size(self) -> None:
         """Refuse what is plainly too large before any of it is read."""
@@ -69,7 +119,10 @@ class Source:
     def identity(self) -> str:
         """From content and settings, so that a moved or touched file is the same data set."""
         contents = [(file.relative_to(self.path).as_posix(), digest(file)) for file in self.files()]
-        return key_of(asdict(self) | {"path": None}, contents)
+        settings = asdict(self) | {"path": None, "backbone": backbone_identity(self.backbone)}
+        # Folders of results are named by this, so a later setting counts only where it is set.
+        unset = [name for name in ("backbone", "ratios") if not settings[name]]
+        return key_of({name: settings[name] for name in settings if name not in unset}, contents)
 
     def stamps(self) -> list[tuple[Path, int]]:
         """These change with any write, even one that is undone."""

@@ -4,8 +4,12 @@ import ast
 import json
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from shiftproof.errors import InputError, suggestion
 from shiftproof.keys.digests import key_of, meaning
@@ -42,6 +46,19 @@ class UsersFunction:
     def docstring(self) -> str | None:
         return ast.get_docstring(self.functions[self.name])
 
+    @property
+    def options(self) -> dict[str, float]:
+        """Its arguments whose default is written as a number."""
+        given = self.functions[self.name].args
+        positional = [*given.posonlyargs, *given.args][::-1]
+        pairs = [*zip(positional, given.defaults[::-1], strict=False)][::-1]
+        found = {}
+        for argument, default in [*pairs, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]:
+            with suppress(ValueError):
+                if default and type(value := ast.literal_eval(default)) in (int, float):
+                    found[argument.arg] = value
+        return found
+
     def own_hash(self) -> str:
         """Of its file, less the functions that this one cannot reach."""
         body = self.module.tree.body
@@ -67,6 +84,13 @@ class UsersFunction:
             starts = [read_module(name, file) for name, file in files if file != self.module.file]
             found = reachable([self.module, *starts], [*path, *folders])
         return found
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    """`reference` is `file.py:function`. Its `Code` must be pinned, which makes it importable."""
+    found = UsersFunction(reference)
+    function: Callable[..., Any] = getattr(import_module(found.module.name), found.name)
+    return function
 
 
 @cache

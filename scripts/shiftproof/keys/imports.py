@@ -16,6 +16,7 @@ PLUMBING = (
     "shiftproof.files",
     "shiftproof.keys",
     "shiftproof.lazy",
+    "shiftproof.data.cache",
     "shiftproof.data.cifar.cache",  # what it returns has been verified by checksums
     "shiftproof.training.devices",
     "shiftproof.training.progress",

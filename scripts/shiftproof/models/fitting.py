@@ -9,6 +9,7 @@ from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.models.design import Design
@@ -18,6 +19,9 @@ BLOCK = 50_000
 NEWTON = 150
 """Up to so many weights, Newton's method is the quicker solver."""
 STOPPING_FOLD = 6
+SHARED_WORK = 200_000
+"""For fewer values, threads spend more time waiting for each other than they save."""
+THREADS = ThreadpoolController()
 FLOOR = 1e-9
 MOST_BOOSTED_CLASSES = 30
 """Boosting grows a tree for each class in each round."""
@@ -123,12 +127,13 @@ def boosting(
         n_iter_no_change=trees.patience,
         l2_regularization=1.0,
     )
-    model.fit(
-        x[np.ix_(~stopping, used)],
-        y[~stopping],
-        None if weights is None else weights[~stopping],
-        X_val=x[np.ix_(checked, used)],
-        y_val=y[checked],
-        sample_weight_val=None if weights is None else weights[checked],
-    )
+    with THREADS.limit(limits=1 if x.size < SHARED_WORK else None):
+        model.fit(
+            x[np.ix_(~stopping, used)],
+            y[~stopping],
+            None if weights is None else weights[~stopping],
+            X_val=x[np.ix_(checked, used)],
+            y_val=y[checked],
+            sample_weight_val=None if weights is None else weights[checked],
+        )
     return Model(lambda new: model.decision_function(new.for_trees()[:, used]), seen, classes)

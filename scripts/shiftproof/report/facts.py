@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from shiftproof.report.latex import code, listing, number, subheading, tabular
+from shiftproof.report.latex import code, escape, listing, number, subheading, tabular
 from shiftproof.tables import MEAN, Tables
 
 MISSING = "--"
@@ -82,12 +82,12 @@ def measures_table(origins: Mapping[str, pd.DataFrame]) -> str:
 
 def diverged(table: pd.DataFrame) -> str:
     sentences = []
-    for method, rows in table.groupby("method", sort=False):
-        first = rows.iloc[0]
+    for (method, variant), rows in table.fillna("").groupby(["method", "variant"], sort=False):
+        first, setting = rows.iloc[0], f" with {escape(variant)}" if variant else ""
         sentences.append(
-            rf"\textbf{{{code(method)} diverged}} in {len(rows)} of its runs, the first with seed "
-            f"{first['seed']} at {size(first['n_majority'], first['n_minority'])}. It is left out "
-            "of every mean and figure, for its other runs would flatter it."
+            rf"\textbf{{{code(method)}{setting} diverged}} in {len(rows)} of its runs, the first "
+            f"with seed {first['seed']} at {size(first['n_majority'], first['n_minority'])}. "
+            "It is left out of every mean and figure, for its other runs would flatter it."
         )
     return " ".join(sentences)
 

@@ -28,6 +28,12 @@ def escape(text: object) -> str:
     return LIGATURE.sub("{}", str(text).translate(SPECIAL))
 
 
+def prose(text: object) -> str:
+    """A sentence of ours, with TeX's opening quotes and true minus signs."""
+    signed = re.sub(r"(?<=[ \[])-(?=\d+\.\d[ ,\]])", "−", str(text))
+    return re.sub(r"(?<!\S)'", "`", escape(signed))
+
+
 def code(text: object) -> str:
     return rf"\texttt{{{escape(text)}}}"
 

@@ -6,8 +6,10 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from shiftproof.files import replacing
+from shiftproof.report.fonts import FOREIGN, fonts_for
 
 TEXT_WIDTH = 6.3
 """Inches, as in paper/preamble.tex. Figures are included unscaled."""
@@ -53,5 +55,10 @@ def plain(text: object) -> str:
 
 def save(figure: Figure, target: Path) -> None:
     """Without a date, so that a rebuilt figure has the same bytes."""
+    for text in figure.findobj(Text):
+        if FOREIGN.search(words := text.get_text()) and (
+            families := fonts_for(words.replace("\n", ""))
+        ):
+            text.set_fontfamily(families)
     with replacing(target) as partial:
         figure.savefig(partial, metadata={"CreationDate": None} if target.suffix == ".pdf" else {})

@@ -37,12 +37,12 @@ def fit(plan: Plan, data: Prepared, size: Size) -> Outcome:
     training = Training(
         n_majority=size[0],
         n_minority=size[1],
-        validation_accuracy=float(np.average((scores > 0) == y_val, weights=weight_val)),
+        validation_accuracy=float(np.average(model.predict(x_val) == y_val, weights=weight_val)),
         seconds=round(time.monotonic() - start[0], 2),
         cpu_seconds=round(time.process_time() - start[1], 2),
         device="cpu",
     )
-    return Outcome(training, model.decision_function(data.x[data.test]), sample.validation, scores)
+    return Outcome(training, model.decision_function(data.x[data.test]), sample, scores)
 
 
 def main(plan: dict[str, Any], data: Path, record: Path) -> None:

@@ -48,7 +48,7 @@ def usual_loop(data: Tensors, plan: Plan) -> Iterator[int]:
     batches = (generator.integers(sum(SIZE), size=BATCH).tolist() for _ in itertools.count())
     network = plain_network(plan.width).to(data.device)
     counts = torch.tensor(SIZE, dtype=torch.float32, device=data.device)
-    for _ in plain_steps(network, build_method(plan), plan, data.prepared, counts, batches):
+    for _ in plain_steps(network, build_method(plan), plan, data.prepared, counts, {0: batches}):
         yield BATCH
 
 

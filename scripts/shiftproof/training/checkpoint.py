@@ -75,7 +75,7 @@ class Resumable:
         if divergence := self.divergence():
             return divergence
         scores, validation = run.test_scores().cpu(), run.scores(run.validation).cpu()
-        if not torch.cat([scores, validation]).isfinite().all() or scores.min() == scores.max():
+        if not torch.cat([scores, validation]).isfinite().all() or (scores == scores[0]).all():
             reason = "diverged or collapsed: its scores do not tell the test rows apart"
             return Divergence(*run.size, reason)
         accuracy, epoch = run.best.tolist()
@@ -90,4 +90,4 @@ class Resumable:
             device="; ".join(self.devices),
             curve=Curve(*columns),
         )
-        return Outcome(training, scores.numpy(), run.sample.validation, validation.numpy())
+        return Outcome(training, scores.numpy(), run.sample, validation.numpy())

@@ -23,6 +23,7 @@ from shiftproof.training.record import Divergence
 from shiftproof.training.registry import PAPER_METHODS, description
 from shiftproof.training.run import Run
 from shiftproof.training.tensors import Tensors
+from shiftproof.training.weights import save_weights
 
 CHECKPOINT_SECONDS = 30.0
 
@@ -87,7 +88,12 @@ def train_job(
                 return False
             for each in runs:
                 with each.run.lane.active():
-                    outcomes.append(outcome := each.outcome())
+                    outcome = each.outcome()
+                    if plan.keep_weights and isinstance(outcome, Outcome):
+                        file = record.with_suffix(".{}-{}.safetensors".format(*each.run.size))
+                        save_weights(each.run, outcome.threshold(data.prepared), file)
+                        outcome = outcome._replace(weights=file.name)
+                outcomes.append(outcome)
                 if isinstance(outcome, Divergence) and not may_diverge:
                     raise CheckError(f"{each.name} {outcome.reason}; lower learning_rate")
         resolved = replace(
@@ -105,8 +111,8 @@ def is_optional(plan: Plan, data: Prepared) -> bool:
     return plan.method not in PAPER_METHODS or not data.about.is_cifar
 
 
-def main(plan: dict[str, Any], data: Path, record: Path, device: str) -> None:
-    """A job of the workflow, in a process of its own."""
+def main(plan: dict[str, Any], data: Path, record: Path, device: str, swept: bool) -> None:
+    """A job of the workflow, in a process of its own. A `swept` value may be one that diverges."""
     parsed = Plan.parse(plan)
     prepared = Prepared.load(data, parsed.data_key)
     own_process()
@@ -116,5 +122,5 @@ def main(plan: dict[str, Any], data: Path, record: Path, device: str) -> None:
             Tensors(prepared, claimed),
             record,
             commit=current_commit(),
-            may_diverge=is_optional(parsed, prepared),
+            may_diverge=swept or is_optional(parsed, prepared),
         )

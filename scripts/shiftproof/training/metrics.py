@@ -1,54 +1,65 @@
-"""Test metrics from scores. A positive score predicts the minority class."""
+"""Test metrics from scores.
+
+For two classes a row has one score, which is positive for the minority. For more it has its logits.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.arrays import Codes, Mask
+from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.data.prepared import Prepared
+from shiftproof.data.sizes import halves
+from shiftproof.stats.thresholds import by_code, predictions
 from shiftproof.training.record import Metrics
 
 
-def _by_code(right: Mask, codes: Codes) -> tuple[float, float]:
-    return float(right[codes == 0].mean()), float(right[codes == 1].mean())
+def _ranking(scores: NDArray[Any], is_positive: Mask, prevalence: float) -> tuple[float, float]:
+    """The AUC and the average precision, from an ROC curve with a point for each distinct score."""
+    levels, level = np.unique(-scores, return_inverse=True)
+    false_rate, true_rate = (
+        np.bincount(level[rows], minlength=len(levels)).cumsum() / rows.sum()
+        for rows in (~is_positive, is_positive)
+    )
+    precisions = prevalence * true_rate / (prevalence * true_rate + (1 - prevalence) * false_rate)
+    auc = np.trapezoid(np.r_[0, true_rate], np.r_[0, false_rate])
+    return float(auc), float(np.sum(np.diff(true_rate, prepend=0) * precisions))
 
 
-def best_threshold(scores: NDArray[Any], y: Codes, group: Codes) -> float:
-    """The cut between two scores with the best balanced accuracy; of equals, the nearest to 0."""
-    levels, level = np.unique(scores.astype(float), return_inverse=True)
-    if len(levels) < 2:
-        return 0.0
-    # Raising the cut past a row makes it right if it is negative, and else wrong. Each row weighs
-    # as much as the other group has rows: whole numbers, so that ties are exact.
-    gains = np.bincount(level, (1 - 2 * y) * np.bincount(group)[1 - group]).cumsum()[:-1]
-    cuts = ((levels[:-1] + levels[1:]) / 2)[gains == gains.max()]
-    return float(cuts[np.abs(cuts).argmin()])
+def _precisions(predicted: Codes, y: Codes, prevalences: Floats) -> Floats:
+    """By class, were the classes this prevalent. NaN for one that is never predicted."""
+    weights = (prevalences / np.bincount(y))[y]
+    right = np.bincount(predicted, weights * (predicted == y), len(prevalences))
+    flagged = np.bincount(predicted, weights, len(prevalences))
+    return np.asarray(right / np.where(flagged > 0, flagged, np.nan))
 
 
 def measure(scores: NDArray[Any], data: Prepared, tuned_threshold: float) -> Metrics:
-    y, group, prevalence = data.y[data.test], data.group[data.test], data.about.prevalence
-    right = (scores > 0) == y
-    majority, minority = _by_code(right, group)
-    specificity, recall = _by_code(right, y)
-    flagged = prevalence * recall + (1 - prevalence) * (1 - specificity)
-
-    # The ROC curve, with one point for each distinct score.
-    levels, level = np.unique(-scores, return_inverse=True)
-    false_rate, true_rate = (
-        np.bincount(level[y == label], minlength=len(levels)).cumsum() / np.sum(y == label)
-        for label in (0, 1)
-    )
-    precisions = prevalence * true_rate / (prevalence * true_rate + (1 - prevalence) * false_rate)
+    """With more than two classes, AUC, precision and recall are means over the classes."""
+    y, group = data.y[data.test], data.group[data.test]
+    predicted = predictions(scores, 0, data.class_shares)
+    by_group, recalls = by_code(predicted == y, group), by_code(predicted == y, y)
+    if scores.ndim == 1:
+        prevalences = np.array([1 - data.about.prevalence, data.about.prevalence])
+        judged = {1: scores}
+    else:
+        prevalences = data.class_shares
+        judged = dict(enumerate((scores - np.logaddexp.reduce(scores, 1, keepdims=True)).T))
+    rankings = [_ranking(own, y == k, prevalences[k]) for k, own in judged.items()]
+    auc, average_precision = np.mean(rankings, axis=0).tolist()
+    precision = _precisions(predicted, y, prevalences)[list(judged)].mean()
+    majority, minority = (float(np.mean(half)) for half in halves(by_group.tolist()))
+    tuned = predictions(scores, tuned_threshold, data.class_shares)
     return Metrics(
-        test_accuracy=(majority + minority) / 2,
+        test_accuracy=float(by_group.mean()),
         majority_accuracy=majority,
         minority_accuracy=minority,
-        worst_group_accuracy=min(majority, minority),
-        balanced_accuracy=(specificity + recall) / 2,
-        test_auc=float(np.trapezoid(np.r_[0, true_rate], np.r_[0, false_rate])),
-        average_precision=float(np.sum(np.diff(true_rate, prepend=0) * precisions)),
-        precision=prevalence * recall / flagged if flagged else None,
-        recall=recall,
-        tuned_accuracy=sum(_by_code((scores.astype(float) > tuned_threshold) == y, group)) / 2,
+        worst_group_accuracy=float(by_group.min()),
+        balanced_accuracy=float(recalls.mean()),
+        test_auc=auc,
+        average_precision=average_precision,
+        precision=None if np.isnan(precision) else float(precision),
+        recall=float(recalls[list(judged)].mean()),
+        tuned_accuracy=float(by_code(tuned == y, group).mean()),
     )

@@ -1,18 +1,21 @@
-"""The networks. Each maps a batch to two logits, and its weights depend on the seed alone."""
+"""The networks. Each gives a logit for each class, and its weights depend on the seed alone."""
+
+from inspect import signature
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from shiftproof.errors import InputError
+from shiftproof.keys.functions import load_function
 from shiftproof.training.plan import Plan
-from shiftproof.training.plugins import load_function
+from shiftproof.training.resnet import resnet
 from shiftproof.training.winograd import Convolution
 
 SMALLEST_UNPADDED = 20
 """The side of the smallest image that survives five unpadded convolutions and two poolings."""
 
 
-def convolutional(shape: tuple[int, ...], width: int) -> nn.Sequential:
+def convolutional(shape: tuple[int, ...], width: int, classes: int = 2) -> nn.Sequential:
     """The network of Appendix D at width 64.
 
     Pooling comes before the ReLU: the same function and gradient, for a quarter of the work.
@@ -32,48 +35,64 @@ def convolutional(shape: tuple[int, ...], width: int) -> nn.Sequential:
         nn.Flatten(),
     )
     features = body(torch.zeros(1, *shape)).shape[1]
-    return body + perceptron(features, 8 * width, 2 * width)
+    return body + perceptron(features, 8 * width, 2 * width, classes)
 
 
-def perceptron(features: int, first: int, second: int) -> nn.Sequential:
+def perceptron(features: int, first: int, second: int, classes: int) -> nn.Sequential:
     return nn.Sequential(
         nn.Linear(features, first),
         nn.ReLU(inplace=True),
         nn.Linear(first, second),
         nn.ReLU(inplace=True),
-        nn.Linear(second, 2),
+        nn.Linear(second, classes),
     )
 
 
-def build_network(plan: Plan, shape: tuple[int, ...]) -> nn.Module:
+def build_network(plan: Plan, shape: tuple[int, ...], classes: int = 2) -> nn.Module:
     """`shape` is that of one input: (features,) or (channels, height, width)."""
     torch.default_generator.manual_seed(plan.seed)  # networks are made on the CPU
-    if plan.network:
-        return users_network(plan.network, shape)
-    if len(shape) == 1:
-        network = perceptron(shape[0], 4 * plan.width, 2 * plan.width)
+    if len(shape) == 1 and (plan.resnet_depth or plan.augment):
+        raise InputError(f"{'augment' if plan.augment else plan.network} needs pixels, not columns")
+    if plan.resnet_depth:
+        network = resnet(plan.resnet_depth, shape[0], plan.width, classes)
+    elif plan.network:
+        return users_network(plan.network, shape, classes)
+    elif len(shape) == 1:
+        network = perceptron(shape[0], 4 * plan.width, 2 * plan.width, classes)
     else:
-        network = convolutional(shape, plan.width)
+        network = convolutional(shape, plan.width, classes)
     if plan.initialisation == "he":
-        for layer in network:
-            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+        for layer in network.modules():
+            if isinstance(layer, nn.Conv2d | nn.Linear):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
-                nn.init.zeros_(layer.bias)
+                if layer.bias is not None:
+                    nn.init.zeros_(layer.bias)
     return network
 
 
-def users_network(reference: str, shape: tuple[int, ...]) -> nn.Module:
-    network = load_function(reference)(shape)
+def users_network(reference: str, shape: tuple[int, ...], classes: int) -> nn.Module:
+    make = load_function(reference)
+    network = (
+        make(shape, classes=classes) if "classes" in signature(make).parameters else make(shape)
+    )
     if not isinstance(network, nn.Module):
         raise InputError(f"{reference} must return a torch.nn.Module")
     outputs = tuple(network.eval()(torch.zeros(3, *shape)).shape[1:])
-    if outputs != (2,):
-        raise InputError(f"{reference} must give two logits for each row, not shape {outputs}")
+    if outputs != (classes,):
+        raise InputError(
+            f"{reference} must give {classes} logits for each row, not shape {outputs}; "
+            "an argument named `classes` is given their number"
+        )
     return network
 
 
-def last_layer(network: nn.Module) -> nn.Linear:
+def last_layer(network: nn.Module, classes: int) -> nn.Linear:
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
-    if not layers or layers[-1].out_features != 2:
+    if not layers or layers[-1].out_features != classes:
         raise InputError("this method needs a network whose last linear layer gives the logits")
     return layers[-1]
+
+
+def as_scores(logits: Tensor) -> Tensor:
+    """Of two logits, the minority's minus the majority's."""
+    return logits[:, 1] - logits[:, 0] if logits.shape[1] == 2 else logits

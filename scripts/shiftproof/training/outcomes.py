@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.arrays import Rows
 from shiftproof.data.prepared import Prepared
+from shiftproof.data.split import Sample
 from shiftproof.files import digest, replacing
-from shiftproof.training.metrics import best_threshold, measure
+from shiftproof.stats.thresholds import best_threshold, by_code, predictions
+from shiftproof.training.metrics import measure
 from shiftproof.training.plan import Plan
 from shiftproof.training.record import (
     DataFacts,
@@ -24,18 +25,27 @@ from shiftproof.training.record import (
 
 
 class Outcome(NamedTuple):
-    """A positive score predicts the minority class."""
-
     training: Training
     test_scores: NDArray[Any]
-    validation_rows: Rows
+    sample: Sample
     validation_scores: NDArray[Any]
+    weights: str | None = None
+
+    def threshold(self, data: Prepared) -> float:
+        y, group = data.y[self.sample.validation], data.group[self.sample.validation]
+        return best_threshold(self.validation_scores, y, group, data.class_shares)
 
     def result(self, data: Prepared) -> RunResult:
-        rows = self.validation_rows
-        threshold = best_threshold(self.validation_scores, data.y[rows], data.group[rows])
-        metrics = measure(self.test_scores, data, threshold)
-        return RunResult(**vars(self.training), **vars(metrics), tuned_threshold=threshold)
+        threshold = self.threshold(data)
+        right = predictions(self.test_scores, 0, data.class_shares) == data.y[data.test]
+        return RunResult(
+            **vars(replace(self.training, chance=1 / data.classes)),
+            **vars(measure(self.test_scores, data, threshold)),
+            tuned_threshold=threshold,
+            group_accuracies=by_code(right, data.group[data.test]).tolist(),
+            group_rows=np.bincount(data.group[np.concatenate(self.sample)]).tolist(),
+            weights=self.weights,
+        )
 
 
 def write_record(
@@ -53,7 +63,7 @@ def write_record(
         np.save(partial, np.array([outcome.test_scores for outcome in finished], np.float32))
     arrays: dict[str, Any] = {}
     for position, outcome in enumerate(finished):
-        arrays[f"rows_{position}"] = outcome.validation_rows
+        arrays[f"rows_{position}"] = outcome.sample.validation
         arrays[f"scores_{position}"] = outcome.validation_scores
     with replacing(validation_file) as partial:
         np.savez(partial, **arrays)

@@ -1,20 +1,17 @@
 """What one job trains: one method and one seed, at every size."""
 
-from dataclasses import KW_ONLY, asdict, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from shiftproof.data.sizes import Size, Wanted, resolve
 from shiftproof.keys.digests import key_of
-from shiftproof.training.protocol import Protocol
+from shiftproof.training.protocol import LATER, Protocol
 
 if TYPE_CHECKING:  # the Snakefile makes plans, and starts faster without numpy
     from shiftproof.data.prepared import Prepared
 
 STEPS_PER_EPOCH = 128
 """Without a set batch size, a pass over all the data takes one to two times this many steps."""
-FIRST_SETTINGS = 9
-"""Stored checkpoints are named after these first settings of the protocol. A later one enters a
-name only when it is changed, so that adding it hides no checkpoint."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +49,9 @@ class Plan(Protocol):
     def name(self) -> str:
         """The job's file name, which changes with anything that could change its result."""
         values = asdict(self.portable())
-        for later in fields(Protocol)[FIRST_SETTINGS:]:
-            if values[later.name] == later.default:
-                del values[later.name]
+        for later, default in LATER.items():
+            if values[later] == default:
+                del values[later]
         return f"{self.label}-{self.seed}-{key_of(values)}"
 
     def resolved_sizes(self, data: "Prepared") -> list[Size]:

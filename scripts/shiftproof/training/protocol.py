@@ -3,6 +3,7 @@
 A new setting is one more line. Its default must train as before, for older records take it.
 """
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
@@ -27,6 +28,19 @@ class Protocol:
     initialisation: Literal["torch", "he"] = setting("torch", "Initialisation")
     network: str | None = setting(None, "Other network")
     precision: Literal["auto", "fp32", "bf16"] = setting("auto", "Precision", compared=False)
+    optimizer: Literal["sgd", "adamw"] = setting("sgd", "Optimiser")
+    weight_decay: float = setting(0.0, "Weight decay", ge=0)
+    schedule: Literal["constant", "step", "cosine"] = setting("constant", "Schedule")
+    step_decay: float = setting(0.1, "Factor of each step", gt=0, le=1)
+    warmup: int = setting(0, "Epochs of warm-up", ge=0)
+    augment: bool = setting(False, "Crops and flips")
+    keep_weights: bool = setting(False, "Weights kept", compared=False)
+
+    @property
+    def resnet_depth(self) -> int | None:
+        """If `network` names a built-in ResNet."""
+        found = re.fullmatch(r"resnet(8|14|20|32|44|56|110)", self.network or "")
+        return int(found[1]) if found else None
 
     def compared(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in TITLES}
@@ -37,4 +51,8 @@ class Protocol:
         return {name: value for name, value in self.compared().items() if value != published[name]}
 
 
+FIRST_SETTINGS = 9
+"""Those of the first release. A later one enters a name or a report only where it is changed,
+so that adding it hides no checkpoint."""
+LATER = {f.name: f.default for f in fields(Protocol)[FIRST_SETTINGS:]}
 TITLES = {f.name: f.metadata["title"] for f in fields(Protocol) if f.metadata["compared"]}

@@ -25,7 +25,7 @@ class Curve:
 
 @dataclass(frozen=True, kw_only=True)
 class Metrics:
-    """On the test rows. `test_accuracy` gives both groups equal weight."""
+    """On the test rows. `test_accuracy` gives all groups equal weight."""
 
     test_accuracy: float
     majority_accuracy: float
@@ -53,6 +53,8 @@ class Training:
     device: str
     best_epoch: int | None = None
     curve: Curve | None = None
+    chance: float = 0.5
+    """The validation accuracy of guessing."""
 
     @property
     def size(self) -> Size:
@@ -61,12 +63,17 @@ class Training:
     @property
     def one_class(self) -> bool:
         """It never beat chance on the validation rows, as when it predicts one class for all."""
-        return self.validation_accuracy <= 0.5
+        return self.validation_accuracy <= self.chance + 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunResult(Metrics, Training):
     tuned_threshold: float | None = None
+    group_accuracies: list[float] = field(default_factory=list)
+    group_rows: list[int] = field(default_factory=list)
+    """In the sample, for training and validation."""
+    weights: str | None = None
+    """The file of the selected model, beside the record."""
 
     @classmethod
     def parse(cls, values: dict[str, Any]) -> Self:
@@ -138,6 +145,10 @@ def score_files(record: Path) -> tuple[Path, Path]:
 
 def check_scores(path: Path) -> None:
     """That the record opens, and that the scores beside it are the ones that it was made with."""
-    for file, checksum in zip(score_files(path), Record.load(path).score_checksums, strict=False):
+    record = Record.load(path)
+    for file, checksum in zip(score_files(path), record.score_checksums, strict=False):
         if not file.exists() or digest(file) != checksum:
             raise InputError(f"{file} is missing or damaged")
+    for file in (path.with_name(run.weights) for run in record.runs if run.weights):
+        if not file.exists():
+            raise InputError(f"{file} is missing")

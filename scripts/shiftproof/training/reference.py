@@ -1,9 +1,17 @@
 """Training as it is usually written: what the fast loop is tested and timed against."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.optim import SGD, AdamW, Optimizer
+from torch.optim.lr_scheduler import (
+    CosineAnnealingLR,
+    LinearLR,
+    LRScheduler,
+    MultiStepLR,
+    SequentialLR,
+)
 from torch.utils.data import DataLoader, Dataset
 
 from shiftproof.data.prepared import Prepared
@@ -11,7 +19,7 @@ from shiftproof.training.method import Batch, Method
 from shiftproof.training.plan import Plan
 
 
-def plain_network(width: int) -> nn.Sequential:
+def plain_network(width: int, classes: int = 2) -> nn.Sequential:
     """Appendix D's network from torch's stock layers, with each ReLU before its pooling."""
     w = width
     return nn.Sequential(
@@ -32,20 +40,42 @@ def plain_network(width: int) -> nn.Sequential:
         nn.ReLU(),
         nn.Linear(8 * w, 2 * w),
         nn.ReLU(),
-        nn.Linear(2 * w, 2),
+        nn.Linear(2 * w, classes),
     )
 
 
 class Images(Dataset[tuple[Tensor, int]]):
     """What torchvision's ToTensor and Normalize do to each image, less the detour through PIL."""
 
-    def __init__(self, data: Prepared) -> None:
-        self.data = data
+    def __init__(self, data: Prepared, augment: bool = False) -> None:
+        self.data, self.augment = data, augment
         self.mean, self.std = (torch.tensor(v / 255).view(-1, 1, 1) for v in (data.mean, data.std))
 
     def __getitem__(self, row: int) -> tuple[Tensor, int]:
+        variant, row = divmod(row, len(self.data.y))
         image = torch.tensor(self.data.x[row]).permute(2, 0, 1).contiguous().float() / 255
+        if self.augment:
+            top, left = divmod(variant // 2, 9)
+            image = nn.functional.pad(image, (4, 4, 4, 4))[:, top : top + 32, left : left + 32]
+            image = image.flip(2) if variant % 2 else image
         return (image - self.mean) / self.std, int(self.data.y[row])
+
+
+def plain_optimiser(network: nn.Module, plan: Plan) -> tuple[Optimizer, LRScheduler]:
+    parameters, rate, decay = network.parameters(), plan.learning_rate, plan.weight_decay
+    optimiser: Optimizer = SGD(parameters, rate, plan.momentum, weight_decay=decay)
+    if plan.optimizer == "adamw":
+        optimiser = AdamW(network.parameters(), rate, (plan.momentum, 0.999), weight_decay=decay)
+    schedule: LRScheduler
+    if plan.schedule == "cosine":
+        schedule = CosineAnnealingLR(optimiser, plan.epochs - plan.warmup)
+    else:
+        steps = [round(share * plan.epochs) - plan.warmup for share in (0.8, 0.9)]
+        schedule = MultiStepLR(optimiser, steps if plan.schedule == "step" else [], plan.step_decay)
+    if plan.warmup > 1:
+        rising = LinearLR(optimiser, 1 / plan.warmup, total_iters=plan.warmup - 1)
+        schedule = SequentialLR(optimiser, [rising, schedule], [plan.warmup])
+    return optimiser, schedule
 
 
 def plain_steps(
@@ -54,18 +84,21 @@ def plain_steps(
     plan: Plan,
     data: Prepared,
     counts: Tensor,
-    batches: Iterable[Sequence[int]],
+    epochs: Mapping[int, Iterable[Sequence[int]]],
 ) -> Iterator[float]:
-    """Train in fp32, on the device of `counts`, and yield each step's loss."""
-    optimiser = torch.optim.SGD(network.parameters(), plan.learning_rate, plan.momentum)
-    weights = torch.stack([torch.ones_like(counts[0]), counts[0] / counts[1]])
+    """Train in fp32, on the device of `counts`, by each epoch's batches. Yield each step's loss."""
+    optimiser, schedule = plain_optimiser(network, plan)
+    weights = counts[0] / counts
     weights = weights / (weights @ counts / counts.sum())
-    for images, labels in DataLoader(Images(data), batch_sampler=map(list, batches)):
-        x, y = images.to(counts.device), labels.to(counts.device)
-        optimiser.zero_grad()
-        loss = method.loss(network(x), Batch(y, y, weights[y], counts))
-        loss.backward()  # type: ignore[no-untyped-call]
-        if plan.clip_norm:
-            nn.utils.clip_grad_norm_(network.parameters(), plan.clip_norm)
-        optimiser.step()
-        yield loss.item()
+    for epoch, batches in epochs.items():
+        loader = DataLoader(Images(data, plan.augment), batch_sampler=map(list, batches))
+        for images, labels in loader:
+            x, y = images.to(counts.device), labels.to(counts.device)
+            optimiser.zero_grad()
+            loss = method.loss(network(x), Batch(y, y, weights[y], counts, epoch / plan.epochs))
+            loss.backward()  # type: ignore[no-untyped-call]
+            if plan.clip_norm:
+                nn.utils.clip_grad_norm_(network.parameters(), plan.clip_norm)
+            optimiser.step()
+            yield loss.item()
+        schedule.step()

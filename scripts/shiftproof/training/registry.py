@@ -55,14 +55,24 @@ def build_method(plan: Plan) -> "Method":
     from shiftproof.training.method import Method, UsersLoss
 
     if ":" in plan.method:
-        _check_names(plan, {})
-        return UsersLoss(plan.method)
+        defaults = default_options(plan)
+        whole = {n for n, v in plan.options.items() if isinstance(defaults[n], int) and v % 1 == 0}
+        given = {n: int(value) if n in whole else value for n, value in plan.options.items()}
+        return UsersLoss(plan.method, defaults | given)
     method = _class_of(plan.method, Method)()
     _check_names(plan, method.options())
     vars(method).update(plan.options)
     if fault := method.fault(plan.epochs):
         raise InputError(f"{plan.method}: {fault}")
     return method
+
+
+def default_options(plan: Plan) -> dict[str, float]:
+    """Of its method, once its own options have been checked."""
+    if ":" not in plan.method:
+        return type(build_method(plan))().options()
+    _check_names(plan, options := UsersFunction(plan.method).options)
+    return options
 
 
 def _check_names(plan: Plan, options: dict[str, float]) -> None:

@@ -13,11 +13,13 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from shiftproof.arrays import Rows
 from shiftproof.data.sizes import Size
 from shiftproof.data.split import draw
+from shiftproof.keys.functions import load_function
+from shiftproof.training.augment import variants
 from shiftproof.training.lanes import Lane, Step
 from shiftproof.training.method import Batch, row_losses
-from shiftproof.training.networks import build_network, last_layer
+from shiftproof.training.networks import as_scores, build_network, last_layer
+from shiftproof.training.optimiser import Optimiser
 from shiftproof.training.plan import Plan
-from shiftproof.training.plugins import is_capturable
 from shiftproof.training.precision import precision_of
 from shiftproof.training.randomness import seed_generators, with_own_generators
 from shiftproof.training.record import Curve
@@ -31,7 +33,7 @@ def layout_of(plan: Plan, device: torch.device, *, images: bool) -> torch.memory
     """Channels last is the faster. But a user's network may call `view`, which needs the usual
     layout, and on MPS pooling can abort the process without it (pytorch/pytorch#175190).
     """
-    channels_last = images and not plan.network and device.type != "mps"
+    channels_last = images and (not plan.network or plan.resnet_depth) and device.type != "mps"
     return torch.channels_last if channels_last else torch.contiguous_format
 
 
@@ -49,58 +51,62 @@ class Run:
         self.batch_size = plan.resolved_batch_size(prepared)
         self.precision = precision_of(plan.precision, device, images=data.images)
         self.layout = layout_of(plan, device, images=data.images)
-        self.method = build_method(plan).to(device)
-        self.network = build_network(plan, data.shape)
-        self.method.adapt(self.network)
+        self.method = build_method(plan)
+        self.method.set_groups(prepared.groups)
+        self.method.to(device)
+        self.network = build_network(plan, data.shape, prepared.classes)
+        self.method.adapt(self.network, prepared.classes)
         self.network.to(device, memory_format=self.layout)  # type: ignore[call-overload]
         self.validation = lane.send(self.sample.validation)
         self.counts = data.group[lane.send(self.sample.training)].bincount().float()
         self.group_weights = self.counts.mean() / self.counts
         self.weights = list(self.network.state_dict().values())
         self.initial = {p: p.detach().clone() for p in self.network.parameters() if p.requires_grad}
-        self.velocity = {p: torch.zeros_like(p) for p in self.initial}
+        self.optimiser = Optimiser(plan, list(self.initial))
+        self.progress = torch.zeros((), device=device)
         self.best_weights = [tensor.clone() for tensor in self.weights]
         self.best = torch.tensor([NO_SCORE, 0], device=device)  # validation accuracy, epoch
         self.total_loss = torch.zeros((), device=device)
         self.curve = torch.zeros(plan.epochs, len(fields(Curve)), device=device)
-        self.state = [*self.weights, *self.velocity.values(), *self.method.buffers()]
+        self.state = [*self.weights, *self.optimiser.state, *self.method.buffers()]
         self.state += [*self.best_weights, self.best, self.total_loss, self.curve]
         self.epoch = 0
 
-    def logits(self, rows: Tensor) -> Tensor:
-        inputs = self.data.inputs(rows).contiguous(memory_format=self.layout)
+    def logits(self, rows: Tensor, variant: Tensor | None = None) -> Tensor:
+        inputs = self.data.inputs(rows, variant).contiguous(memory_format=self.layout)
         device, bf16 = self.data.device.type, self.precision == "bf16"
         with torch.autocast(device, torch.bfloat16, enabled=bf16, cache_enabled=False):
             logits: Tensor = self.network(inputs)
         return logits.float()
 
     def batch(self, rows: Tensor) -> Batch:
-        group = self.data.group[rows]
-        return Batch(self.data.y[rows], group, self.group_weights[group], self.counts)
+        y, group = self.data.y[rows], self.data.group[rows]
+        by_class = self.data.prepared.about.shift == "label"
+        return Batch(y, group, self.group_weights[group], self.counts, self.progress, by_class)
 
     def step(self, rows: Tensor, parameters: list[Any]) -> None:
-        """torch.optim.SGD with momentum, after clip_grad_norm_, without their overhead."""
-        loss = self.method.loss(self.logits(rows), self.batch(rows))
+        variant = None
+        if self.plan.augment:
+            rows, variant = rows % len(self.data.x), rows // len(self.data.x)
+        loss = self.method.loss(self.logits(rows, variant), self.batch(rows))
         gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
-        velocity: list[Tensor] = [self.velocity[parameter] for parameter in parameters]
         with torch.no_grad():
             self.total_loss.add_(loss, alpha=len(rows))
-            if self.plan.clip_norm:
-                norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
-                shrink = (self.plan.clip_norm / (norm + 1e-6)).clamp(max=1)
-                gradients = torch._foreach_mul(gradients, shrink)
-            torch._foreach_mul_(velocity, self.plan.momentum)
-            torch._foreach_add_(velocity, gradients)
-            torch._foreach_add_(parameters, velocity, alpha=-self.plan.learning_rate)
+            self.optimiser.step(parameters, gradients)
 
     def order(self, epoch: int) -> Rows:
         """Shuffled passes over the method's rows, as many rows in all as the training part."""
         training = self.sample.training
-        minority = self.data.prepared.group[training] == 1
-        rows = self.method.rows(training[~minority], training[minority], epoch / self.plan.epochs)
-        generator = np.random.default_rng([self.plan.seed, 2, epoch])  # 0 and 1 draw the sample
+        changes = np.flatnonzero(np.diff(self.data.prepared.group[training])) + 1
+        rows = self.method.rows(np.split(training, changes), epoch / self.plan.epochs)
+        # The numbers of the groups draw the sample.
+        generator = np.random.default_rng([self.plan.seed, self.data.prepared.groups, epoch])
         passes = np.tile(rows, (-(-len(training) // len(rows)), 1))
-        return generator.permuted(passes, axis=1).ravel()[: len(training)]
+        order: Rows = generator.permuted(passes, axis=1).ravel()[: len(training)]
+        if self.plan.augment:  # each row carries its crop and flip, for `step` to take apart
+            drawn = generator.integers(variants(self.data.shape[1]), size=len(order))
+            order += len(self.data.x) * drawn
+        return order
 
     def batches(self, epoch: int) -> list[Tensor]:
         """Batch normalisation needs two rows, so with it a last single row joins the others."""
@@ -114,12 +120,16 @@ class Run:
     def retraining(self, epoch: int) -> bool:
         return epoch >= 0 and self.method.only_last_layer(epoch / self.plan.epochs)
 
+    def last_parameters(self) -> list[torch.nn.Parameter]:
+        return list(last_layer(self.network, self.data.prepared.classes).parameters())
+
     def compiled_step(self, batches: list[Tensor]) -> Step:
         """For the current stage, with full batches and the short last one."""
         retraining = self.retraining(self.epoch)
-        parameters = list(last_layer(self.network).parameters() if retraining else self.velocity)
+        parameters = self.last_parameters() if retraining else list(self.initial)
         step = partial(self.step, parameters=parameters)
-        if not all(map(is_capturable, self.plan.users_functions)):
+        users = map(load_function, self.plan.users_functions)
+        if not all(getattr(function, "capturable", False) for function in users):
             return step
         return self.lane.compile(step, {len(rows): rows for rows in batches}.values(), self.state)
 
@@ -137,6 +147,8 @@ class Run:
             if retraining and not self.retraining(self.epoch - 1):
                 self.restart_last_layer()
             self.network.train(not retraining)
+            self.optimiser.start_epoch(self.epoch)
+            self.progress.fill_(self.epoch / self.plan.epochs)
             # For dropout and the like, which must repeat after a resume.
             seed_generators(self.plan.seed * 1_000_003 + self.epoch, self.data.device)
             if retraining not in steps:
@@ -150,9 +162,9 @@ class Run:
 
     @torch.no_grad()
     def restart_last_layer(self) -> None:
-        for parameter in last_layer(self.network).parameters():
+        for parameter in self.last_parameters():
             parameter.copy_(self.initial[parameter])
-            self.velocity[parameter].zero_()
+        self.optimiser.restart()
         self.best.fill_(NO_SCORE)
 
     @torch.no_grad()
@@ -166,8 +178,12 @@ class Run:
     def validate(self) -> None:
         """Keep the weights of the first epoch with the best balanced validation accuracy."""
         logits, batch = self.predict(self.validation), self.batch(self.validation)
-        members = torch.stack([1 - batch.group, batch.group])
-        accuracy = ((members * (logits.argmax(1) == batch.y)).sum(1) / members.sum(1)).mean()
+        right = (logits.argmax(1) == batch.y).float()
+        rows, hits = (
+            torch.zeros_like(self.counts).index_add_(0, batch.group, each)
+            for each in (torch.ones_like(right), right)
+        )
+        accuracy = (hits / rows.clamp(min=1)).sum() / (rows > 0).sum()
         loss = (batch.weight * row_losses(logits, batch)).mean()
         training_loss = self.total_loss / len(self.sample.training)
         self.curve[self.epoch] = torch.stack([training_loss, loss, accuracy])
@@ -179,9 +195,7 @@ class Run:
             torch.where(better, current, best, out=best)
 
     def scores(self, rows: Tensor) -> Tensor:
-        """The minority's logit minus the majority's."""
-        logits = self.predict(rows)
-        return logits[:, 1] - logits[:, 0]
+        return as_scores(self.predict(rows))
 
     def test_scores(self) -> Tensor:
         """Those of the selected model, which stays in place. This ends the run."""

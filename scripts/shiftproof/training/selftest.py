@@ -42,6 +42,20 @@ PLAN = Plan(
     precision="fp32",
 )
 """Every size ends its epochs with a short batch."""
+RECIPES = {
+    "AdamW on a cosine": dataclasses.replace(
+        PLAN,
+        optimizer="adamw",
+        learning_rate=1e-4,
+        weight_decay=0.5,
+        schedule="cosine",
+        epochs=4,
+        warmup=2,
+    ),
+    "SGD in steps, augmented": dataclasses.replace(
+        PLAN, weight_decay=0.05, schedule="step", epochs=5, warmup=2, augment=True
+    ),
+}
 
 
 def assert_near(actual: Tensor, expected: Tensor, tolerance: float) -> None:
@@ -57,8 +71,10 @@ def start(plan: Plan, data: Tensors, lane: Lane) -> Run:
 def matches_plain_loop(data: Tensors, plan: Plan) -> None:
     """After each step the weights have moved as under DataLoader, stock layers and torch.optim."""
     run = start(plan, data, lane_type(data.device)(data.device))
-    network, method = plain_network(plan.width).to(data.device), build_method(plan).to(data.device)
-    method.adapt(network)
+    classes, method = data.prepared.classes, build_method(plan)
+    network = plain_network(plan.width, classes).to(data.device)
+    method.set_groups(classes)
+    method.to(data.device).adapt(network, classes)
     with run.lane.active():
         weights = [parameter.detach() for parameter in network.parameters()]
         torch._foreach_copy_(weights, run.weights)
@@ -69,8 +85,10 @@ def matches_plain_loop(data: Tensors, plan: Plan) -> None:
                 network.requires_grad_(False)[-1].requires_grad_(True)
                 torch._foreach_copy_(weights[-2:], list(run.initial.values())[-2:])
             if epoch == 0 or run.retraining(epoch) != run.retraining(epoch - 1):
-                order = (torch.from_numpy(run.order(e)) for e in range(epoch, plan.epochs))
-                batches = (b.tolist() for rows in order for b in torch.split(rows, run.batch_size))
+                batches = {
+                    later: [rows.tolist() for rows in run.batches(later)]
+                    for later in range(epoch, plan.epochs)
+                }
                 plain = plain_steps(network, method, plan, data.prepared, run.counts, batches)
             while not next(steps):
                 next(plain)
@@ -119,6 +137,9 @@ def checks(data: Tensors) -> Iterator[str]:
     for method in built_in():
         matches_plain_loop(data, dataclasses.replace(PLAN, method=method))
         yield f"{method} matches a plain loop step for step"
+    for name, recipe in RECIPES.items():
+        matches_plain_loop(data, recipe)
+        yield f"{name} matches torch's own step for step"
     alone = scores(data, PLAN, together=1)
     assert_near(scores(data, PLAN, together=3), alone, 1e-3)
     yield "runs side by side match runs one at a time"

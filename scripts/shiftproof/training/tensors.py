@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from shiftproof.data.prepared import Prepared
+from shiftproof.training.augment import augmented
 
 
 class Tensors:
@@ -16,6 +17,8 @@ class Tensors:
         self.images = self.x.ndim == 4
         self.shape = tuple(self.x.movedim(-1, 1).shape[1:])
 
-    def inputs(self, rows: Tensor) -> Tensor:
+    def inputs(self, rows: Tensor, variants: Tensor | None = None) -> Tensor:
         """Standardised. Images are indexed by channel first, and stay channels-last in memory."""
-        return (self.x.index_select(0, rows) - self.mean).div_(self.std).movedim(-1, 1)
+        x = self.x.index_select(0, rows)
+        x = x if variants is None else augmented(x, variants)
+        return (x - self.mean).div_(self.std).movedim(-1, 1)

@@ -44,7 +44,9 @@ class Worklist:
 
     def export(self) -> None:
         if self.target:
-            records = [file for done in self.finished() for file in (*score_files(done), done)]
+            beside = (done.parent.glob(f"{done.stem}.*.safetensors") for done in self.finished())
+            records = [file for weights in beside for file in weights]
+            records += [file for done in self.finished() for file in (*score_files(done), done)]
             with replacing(self.target) as partial, tarfile.open(partial, "w:gz") as archive:
                 for file in [*self.folder.glob("self-test-*.txt"), *records]:
                     archive.add(file, file.relative_to(self.folder))
@@ -70,6 +72,7 @@ class Worklist:
             tensors = Tensors(prepared, device)
             for plan in sorted(plans, key=lambda plan: plan.seed):
                 record, optional = self.record(plan), is_optional(plan, prepared)
+                optional |= sum((p.label, p.seed) == (plan.label, plan.seed) for p in plans) > 1
                 # Copies of this command that run at once share the jobs out.
                 with suppress(Timeout), FileLock(record.with_suffix(".lock"), timeout=0):
                     if time.monotonic() >= deadline or self.is_finished(plan):

@@ -19,24 +19,24 @@ def archived_records(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: places.get(file.name.partition("-")[0], len(places)))
 
 
-def records_of(plans: Iterable[Plan], folder: Path) -> list[Path]:
+def records_of(plans: Iterable[Plan], folder: Path, setting: str = "records=archive") -> list[Path]:
     """Those of the planned methods and seeds. Settings that they do not have are refused."""
-    wanted = {(plan.label, plan.seed): plan for plan in plans}
+    wanted = [((plan.label, plan.seed), plan) for plan in plans]
     records = {path: Record.load(path) for path in archived_records(folder)}
     if not records:
-        raise InputError(f"records=archive: results/archive has no records of {folder.name!r}")
+        raise InputError(f"{setting}: results/archive has no records of {folder.name!r}")
     # The published protocol is archived in part, and its missing runs are shown as missing.
     known = {record.settings.method for record in records.values()} | set(PAPER_METHODS)
-    for method in {method for method, _ in wanted} - known:
-        raise InputError(f"records=archive: {folder.name!r} has no runs of the method {method!r}")
+    for method in {method for (method, _), _ in wanted} - known:
+        raise InputError(f"{setting}: {folder.name!r} has no runs of the method {method!r}")
     chosen = []
-    for job, plan in wanted.items():
+    for job, plan in wanted:
         for path, record in records.items():
             if (record.settings.method, record.settings.seed) == job:
-                _check_settings(plan, record, folder.name)
+                _check_settings(plan, record, f"{setting}: {folder.name!r}")
                 chosen.append(path)
     if not chosen:
-        raise InputError(f"records=archive: {folder.name!r} has no runs of these methods and seeds")
+        raise InputError(f"{setting}: {folder.name!r} has no runs of these methods and seeds")
     return chosen
 
 
@@ -48,6 +48,6 @@ def _check_settings(plan: Plan, record: Record, archive: str) -> None:
     for name, value in asked.items():
         if value != recorded.get(name):
             raise InputError(
-                f"records=archive: {archive!r} was trained with {name}={recorded.get(name)}, "
-                f"not {value}; leave that setting out, or train with records=fresh"
+                f"{archive} was trained with {name}={recorded.get(name)}, "
+                f"not {value}; leave that setting out, or train these runs afresh"
             )

@@ -21,6 +21,8 @@ NAMES = (
     "time",
     "drop",
     "categorical",
+    "backbone",
+    "section",
 )
 """The settings whose values name a file, a column or a class."""
 LISTS = ("drop", "categorical")

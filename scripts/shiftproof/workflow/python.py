@@ -33,6 +33,10 @@ def train(
     defaults = yaml.safe_load((workflow_folder() / "config.yaml").read_bytes())
     study = Study(load_settings(defaults | settings | paths | one_job), workflow_folder())
     plan = next(iter(study.jobs.values()))
+    if study.is_swept(plan):
+        raise InputError("train() runs one value of each setting; the workflow sweeps lists")
+    if plan.keep_weights and not record:
+        raise InputError("keep_weights needs record=PATH, beside which the models are saved")
     with tempfile.TemporaryDirectory() as scratch, claim_device(study.settings.device) as device:
         target = Path(record or Path(scratch, "record.json"))
         train_job(plan, Tensors(prepare(study.source), device), target, commit=current_commit())

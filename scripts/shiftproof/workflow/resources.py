@@ -17,7 +17,9 @@ LONGEST_MINUTES = 24 * 60
 def reading_megabytes(source: Source) -> int:
     if source.kind == "own_images":
         return 1000 + round(len(source.files()) * source.image_size**2 * 3 * 4 / 1e6)
-    file = 0 if source.kind == "cifar_pair" else data_megabytes(Path(source.path))
+    if source.backbone:
+        return 4000
+    file = 0 if source.is_cifar else data_megabytes(Path(source.path))
     return 1000 + min(round(20 * file), 16_000)
 
 
@@ -33,7 +35,10 @@ def images(plan: Plan, data: Path) -> float:
 
 
 def training_minutes(plan: Plan, data: Path, attempt: int, *, gpu: bool) -> int:
-    seconds = images(plan, data) * (plan.width / 64) ** 1.5 / (SLOW_GPU if gpu else SLOW_CORE)
+    depth = (plan.resnet_depth or 4) / 4
+    seconds = (
+        depth * images(plan, data) * (plan.width / 64) ** 1.5 / (SLOW_GPU if gpu else SLOW_CORE)
+    )
     return min(attempt * (10 + math.ceil(seconds / 60)), LONGEST_MINUTES)
 
 

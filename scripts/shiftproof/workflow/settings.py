@@ -46,6 +46,7 @@ def as_seeds(value: object) -> object:
 Text: TypeAlias = Annotated[str, BeforeValidator(as_text)]
 Several: TypeAlias = Annotated[list[T], BeforeValidator(as_list)]
 Maybe: TypeAlias = Annotated[T | None, BeforeValidator(as_none)]
+Swept: TypeAlias = Annotated[list[T], BeforeValidator(as_list), Field(min_length=1)]
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
 Seed: TypeAlias = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -61,7 +62,7 @@ class Settings(BaseModel):
     cifar_source: Text
     majority: Text | None
     minority: Text | None
-    ratio: Maybe[Annotated[float, Field(ge=1)]]
+    ratio: Maybe[Annotated[Several[Annotated[float, Field(ge=1)]], Field(min_length=1)]]
 
     label: Text | None
     group: Text | None
@@ -73,10 +74,13 @@ class Settings(BaseModel):
     decimal: Literal[".", ","] | None
     test_share: Annotated[float, Field(gt=0, lt=1)]
     image_size: Annotated[int, Field(ge=4, le=128)]
+    backbone: Maybe[Text]
 
     methods: Annotated[Several[str], Field(min_length=1)]
     baselines: Several[str]
-    options: dict[str, dict[str, Annotated[float, BeforeValidator(as_number)]]]
+    against: Several[str]
+    options: dict[str, dict[str, Swept[Annotated[float, BeforeValidator(as_number)]]]]
+    learning_rate: Swept[Positive] = Field(default=[Protocol.learning_rate])
     seeds: Annotated[
         list[Seed], BeforeValidator(as_seeds), Field(min_length=1, max_length=MAX_SEEDS)
     ]
@@ -84,8 +88,12 @@ class Settings(BaseModel):
     steps: Annotated[Several[Annotated[int, Field(ge=0, le=50)]], Field(min_length=3, max_length=3)]
     cifar_share: Annotated[float, Field(gt=0, le=1)]
     protocol: Protocol
-    """Its settings are given beside the others, by their own names."""
+    """Its settings are given beside the others, by their own names. Plans set its learning rate."""
     device: Literal["auto", "cuda", "mps", "cpu"]
+
+    section: Maybe[Text]
+    figures: Several[str]
+    numbers: Maybe[str]
 
     sweep_max_minority: Annotated[int, Field(ge=10**4, le=10**7)]
     sweep_knn_max_minority: Annotated[int, Field(ge=10**4, le=10**6)]
@@ -95,16 +103,16 @@ class Settings(BaseModel):
     certify_rows: Annotated[int, Field(ge=300, le=100_000)]
 
 
-PROTOCOL = {setting.name for setting in fields(Protocol)}
+PROTOCOL = {setting.name for setting in fields(Protocol)} - {"learning_rate"}
 NAMES = PROTOCOL | Settings.model_fields.keys() - {"protocol"}
 
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
-    given = {name: value for name, value in config.items() if name != "presets"}
+    given = {name: value for name, value in config.items() if name not in ("presets", "defaults")}
     presets, preset = config["presets"], str(config["preset"])
     if preset not in presets:
         raise InputError(f"there is no preset {preset!r}; {suggestion(preset, presets)}")
-    values = presets[preset] | given
+    values = config["defaults"] | presets[preset] | given
     for name in values.keys() - NAMES:
         raise InputError(f"there is no setting {name!r}; {suggestion(str(name), NAMES)}")
     protocol = {name: as_none(value) for name, value in values.items() if name in PROTOCOL}

@@ -1,42 +1,26 @@
 """From settings to a data source, and the sizes to draw from it."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from shiftproof.data.cifar.facts import CLASSES, PER_CLASS
-from shiftproof.data.sizes import Wanted, resolve
-from shiftproof.data.source import Kind, Source
+from shiftproof.data.cifar.facts import CLASSES, PER_CLASS, long_tail
+from shiftproof.data.sizes import Wanted, halves, resolve
+from shiftproof.data.source import APPLICABLE, Kind, Source, check_applicable, kind_of
 from shiftproof.errors import InputError, suggestion
 from shiftproof.workflow.settings import Settings
 
 PAPER_DATA = ("cat", "dog", 5)
 
-TABLE_SETTINGS = ("entity", "time", "drop", "categorical", "decimal")
-APPLICABLE = {
-    "cifar_pair": ("majority", "minority", "ratio"),
-    "own_images": ("minority",),
-    "own_arrays": ("minority", "label", "group", "minority_group"),
-    "own_table": ("minority", "label", "group", "minority_group", *TABLE_SETTINGS),
-}
+CIFAR_KINDS: dict[str, Kind] = {"cifar10": "cifar_pair", "cifar10lt": "cifar_tail"}
+LONG_TAIL = 100
 
 
 def data_source(settings: Settings) -> Source:
     path = Path(settings.dataset).expanduser()
-    kind: Kind
-    if settings.dataset.lower().replace("-", "") == "cifar10":
-        kind = "cifar_pair"
-    elif path.is_dir():
-        kind = "own_images"
-    elif path.is_file():
-        kind = "own_arrays" if path.suffix.lower() == ".npz" else "own_table"
-    else:
-        raise InputError(f"dataset: there is no file or folder {settings.dataset!r}")
-    for name in {name for names in APPLICABLE.values() for name in names} - set(APPLICABLE[kind]):
-        if getattr(settings, name):
-            raise InputError(f"the setting {name} does not apply to dataset={settings.dataset}")
-    if settings.minority_group and not settings.group:
-        raise InputError("minority_group needs `group`, the column that holds the groups")
-    if kind == "cifar_pair":
-        return cifar_source(settings)
+    kind = CIFAR_KINDS.get(settings.dataset.lower().replace("-", "")) or kind_of(path)
+    check_applicable(kind, dict(settings), settings.dataset)
+    if kind in CIFAR_KINDS.values():
+        return cifar_source(kind, settings)
     values = {name: getattr(settings, name) for name in APPLICABLE[kind]}
     if kind == "own_images":
         values["image_size"] = settings.image_size
@@ -45,7 +29,14 @@ def data_source(settings: Settings) -> Source:
     return source
 
 
-def cifar_source(settings: Settings) -> Source:
+def cifar_source(kind: Kind, settings: Settings) -> Source:
+    ratios = sorted(set(settings.ratio or [LONG_TAIL if kind == "cifar_tail" else PAPER_DATA[2]]))
+    source = Source(kind, settings.cifar_source, ratio=float(ratios[0]), backbone=settings.backbone)
+    source = replace(source, ratios=ratios) if ratios[1:] else source
+    if kind == "cifar_tail":
+        if ratios[-1] > PER_CLASS:
+            raise InputError(f"ratio: beyond {PER_CLASS:,}, the last class would have no image")
+        return source
     majority = (settings.majority or PAPER_DATA[0]).strip().lower()
     minority = (settings.minority or PAPER_DATA[1]).strip().lower()
     for name in (majority, minority):
@@ -53,14 +44,17 @@ def cifar_source(settings: Settings) -> Source:
             raise InputError(f"CIFAR-10 has no class {name!r}; {suggestion(name, CLASSES)}")
     if majority == minority:
         raise InputError(f"majority and minority are both {majority!r}; name two classes")
-    ratio = float(settings.ratio or PAPER_DATA[2])
-    return Source("cifar_pair", settings.cifar_source, majority, minority, ratio)
+    return replace(source, majority=majority, minority=minority)
 
 
 def planned_sizes(settings: Settings, source: Source) -> list[Wanted]:
     """The base, then even steps from it to more minority, more majority and more of both."""
+    if source.ratios and settings.sizes:
+        raise InputError("a list of ratios sets the sizes; leave out `sizes`")
     if source.ratio is None:
-        return settings.sizes or series((0.5, 0.5), [(0.5, 1), (1, 0.5), (1, 1)], settings.steps)
+        return settings.sizes or doublings(settings.steps)
+    if source.kind == "cifar_tail":
+        return long_tail_sizes(settings, source.ratios or [source.ratio])
     majority = settings.cifar_share * PER_CLASS / 2
     minority = majority / source.ratio
     ends = [
@@ -70,8 +64,25 @@ def planned_sizes(settings: Settings, source: Source) -> list[Wanted]:
     ]
     # Below 2, a count would be read as a share of the class.
     steps = series((majority, max(minority, 2)), ends, settings.steps)
+    if source.ratios:
+        steps = [(majority, max(majority / ratio, 2)) for ratio in reversed(source.ratios)]
     names = str(source.majority), str(source.minority)
     return list(resolve(settings.sizes or steps, (PER_CLASS, PER_CLASS), names))
+
+
+def long_tail_sizes(settings: Settings, ratios: list[float]) -> list[Wanted]:
+    """The whole of each ratio, the harshest first; or, for one ratio, series within it."""
+    totals = [tuple(map(sum, halves(long_tail(ratio)))) for ratio in reversed(ratios)]
+    shares = doublings(settings.steps) if len(ratios) == 1 else [(1, 1)]
+    scale = settings.cifar_share
+    sizes = [(max(scale * a * n, 2), max(scale * b * m, 2)) for n, m in totals for a, b in shares]
+    names = "commoner-class", "rarer-class"
+    return list(resolve(settings.sizes or sizes, (totals[-1][0], totals[-1][1]), names))
+
+
+def doublings(steps: list[int]) -> list[Wanted]:
+    """From half of the rows; or all of them, if there is to be no series."""
+    return series((0.5, 0.5), [(0.5, 1), (1, 0.5), (1, 1)], steps) if any(steps) else [(1, 1)]
 
 
 def series(base: Wanted, ends: list[Wanted], steps: list[int]) -> list[Wanted]:

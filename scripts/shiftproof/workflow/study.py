@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import asdict, replace
+from functools import cache
 from importlib.metadata import version
+from itertools import product
+from math import prod
 from pathlib import Path
 
 from shiftproof.data.sizes import Wanted
-from shiftproof.errors import InputError, suggestion
+from shiftproof.errors import InputError, refuse_above, suggestion
 from shiftproof.keys.code import Code
 from shiftproof.keys.digests import key_of
 from shiftproof.keys.functions import UsersFunction
@@ -14,14 +17,16 @@ from shiftproof.training.plan import Plan
 from shiftproof.training.registry import (
     PAPER_METHODS,
     TABLE_BASELINES,
-    build_method,
     code_parts,
+    default_options,
     description,
     module_of,
 )
 from shiftproof.workflow.archive import records_of
 from shiftproof.workflow.settings import Settings
-from shiftproof.workflow.sources import PAPER_DATA, data_source, planned_sizes
+from shiftproof.workflow.sources import LONG_TAIL, PAPER_DATA, data_source, planned_sizes
+
+MAX_VARIANTS = 200
 
 
 class Study:
@@ -30,12 +35,15 @@ class Study:
         self.settings = settings
         self.source = source = data_source(settings)
         self.sizes = planned_sizes(settings, source)
-        self.is_paper = (source.majority, source.minority, source.ratio) == PAPER_DATA
+        is_plain = not source.ratios and not source.backbone
+        self.is_paper = is_plain and (source.majority, source.minority, source.ratio) == PAPER_DATA
+        is_usual_tail = is_plain and (source.kind, source.ratio) == ("cifar_tail", LONG_TAIL)
+        is_presets_own = is_usual_tail if settings.preset == "longtail" else self.is_paper
         self.identity = source.identity()
         self.data_code = ["data.prepare", source.reader]
         self.data_hash = Code(*self.data_code).hash
         self.data_key = key_of(self.identity, self.data_hash)
-        name = settings.preset if self.is_paper else f"{settings.preset}-{self.data_name()}"
+        name = settings.preset if is_presets_own else f"{settings.preset}-{self.data_name()}"
         self.folder = Path(settings.results).expanduser() / name
         self.data = self.folder / "data" / f"{self.data_key}.npz"
         self.archive = root / "results" / "archive" / name
@@ -45,18 +53,26 @@ class Study:
             if (settings.device, settings.protocol.precision) != ("auto", "auto"):
                 raise InputError("records=archive trains nothing; leave out device and precision")
             self.records = records_of(self.jobs.values(), self.archive)
+        self.against = (
+            records_of(self.archived_plans(), self.archive, "against") if settings.against else []
+        )
 
     def data_name(self) -> str:
         source = self.source
-        stem = f"{source.majority}-{source.minority}" if source.ratio else Path(source.path).stem
+        stems = {"cifar_pair": f"{source.majority}-{source.minority}", "cifar_tail": "cifar10-lt"}
+        stem = stems.get(source.kind, Path(source.path).stem)
         return "-".join([*re.findall("[a-z0-9]+", stem.lower()[:40]), self.identity[:8]])
 
     def record(self, job: str) -> Path:
         return self.folder / "records" / f"{job}.json"
 
+    def is_swept(self, plan: Plan) -> bool:
+        jobs = self.jobs.values()
+        return sum((other.label, other.seed) == (plan.label, plan.seed) for other in jobs) > 1
+
     def shown(self) -> dict[str, object]:
         """What the report lists that run records do not hold."""
-        branches = ("sweep_", "tds_") if self.is_paper else ()
+        branches = ("sweep_", "tds_", "certify_") if self.is_paper else ()
         names = ("preset", "records", *branches)
         settings = {name: value for name, value in self.settings if name.startswith(names)}
         return settings | {"snakemake": version("snakemake")}
@@ -70,7 +86,8 @@ class Study:
         """Each method's sizes. A report on other data holds all against undersampling."""
         settings = self.settings
         if not self.is_paper:
-            names = [*settings.methods, *settings.baselines, "undersample"]
+            usual = [] if "undersample" in settings.against else ["undersample"]
+            names = [*settings.methods, *settings.baselines, *usual]
             return dict.fromkeys(names, self.sizes)
         sizes = dict.fromkeys(settings.methods, self.sizes)
         return sizes | {name: self.sizes[:1] for name in settings.baselines if name not in sizes}
@@ -78,22 +95,48 @@ class Study:
     def plans(self) -> list[Plan]:
         settings, methods = self.settings, self.methods()
         check_names(list(methods))
-        if settings.protocol.network:
+        if settings.protocol.network and not settings.protocol.resnet_depth:
             UsersFunction(settings.protocol.network)
-        for name in settings.options.keys() - methods.keys():
+        if settings.protocol.warmup >= settings.protocol.epochs:
+            raise InputError("warmup must be fewer than the epochs")
+        has_columns = self.source.kind == "own_table" or self.source.backbone
+        if has_columns and (settings.protocol.augment or settings.protocol.resnet_depth):
+            raise InputError("augment and the ResNets need pixels, not columns or embeddings")
+        labels = {method.rpartition(":")[2] for method in methods}
+        for name in settings.options.keys() - methods.keys() - labels:
             raise InputError(f"options: {name!r} is not being run; {suggestion(name, methods)}")
-        protocol = asdict(settings.protocol)
-        firsts = [
-            with_options(Plan(name, 0, sizes, **protocol), settings.options.get(name, {}))
-            for name, sizes in methods.items()
-        ]
+        firsts = [plan for name, sizes in methods.items() for plan in self.variants(name, sizes)]
         if self.source.kind == "own_table":
             firsts += [Plan(n, 0, self.sizes, epochs=0, learning_rate=0) for n in TABLE_BASELINES]
-        hashes = [Code(*code_parts(plan)).hash for plan in firsts]
+        hash_of = cache(lambda *parts: Code(*parts).hash)
         return [
-            replace(plan, seed=seed, code_hash=code_hash, data_key=self.data_key)
-            for plan, code_hash in zip(firsts, hashes, strict=True)
+            replace(plan, seed=seed, code_hash=hash_of(*code_parts(plan)), data_key=self.data_key)
+            for plan in firsts
             for seed in settings.seeds
+        ]
+
+    def variants(self, method: str, sizes: list[Wanted]) -> list[Plan]:
+        """A plan for each combination of the listed learning rates and options."""
+        settings = self.settings
+        options = settings.options.get(method) or settings.options.get(
+            method.rpartition(":")[2], {}
+        )
+        lists = [settings.learning_rate, *options.values()]
+        refuse_above(prod(map(len, lists)), MAX_VARIANTS, f"combinations of settings for {method}")
+        plan = Plan(method, 0, sizes, **asdict(settings.protocol))
+        return [
+            with_options(replace(plan, learning_rate=rate), dict(zip(options, values, strict=True)))
+            for rate, *values in product(*lists)
+        ]
+
+    def archived_plans(self) -> list[Plan]:
+        """What the runs that this build is set against must have been trained with."""
+        settings = self.settings
+        protocol = asdict(replace(settings.protocol, learning_rate=settings.learning_rate[0]))
+        if settings.learning_rate[1:]:
+            raise InputError("against: archived runs have one learning rate, so sweep no others")
+        return [
+            Plan(m, k, self.sizes, **protocol) for m in settings.against for k in settings.seeds
         ]
 
 
@@ -113,5 +156,5 @@ def with_options(plan: Plan, given: dict[str, float]) -> Plan:
     """Checked, and less those that are the defaults, so that typing a default retrains nothing."""
     if not given:
         return plan  # without loading torch
-    defaults = type(build_method(replace(plan, options=given)))().options()
+    defaults = default_options(replace(plan, options=given))
     return replace(plan, options={n: value for n, value in given.items() if value != defaults[n]})

@@ -9,9 +9,10 @@ from shiftproof.errors import InputError
 PROGRAMS = ("latexmk", "pdflatex", "bibtex", "kpsewhich")
 PACKAGES = ("booktabs", "caption", "geometry", "hyperref", "lmodern", "microtype", "xcolor")
 DEBIAN = "latexmk texlive-latex-base texlive-latex-recommended texlive-fonts-recommended lmodern"
+CHINESE = "fonts-droid-fallback"
 FEDORA = "latexmk texlive-collection-latexrecommended texlive-collection-fontsrecommended"
 INSTALL = {
-    "apt-get": f"apt-get update && apt-get install -y --no-install-recommends {DEBIAN}",
+    "apt-get": f"apt-get update && apt-get install -y --no-install-recommends {DEBIAN} {CHINESE}",
     "dnf": f"dnf install -y {FEDORA}",
     "brew": "brew install texlive",
 }

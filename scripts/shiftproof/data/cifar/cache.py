@@ -9,8 +9,7 @@ from collections import deque
 from http.client import HTTPException
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from shiftproof.data.cache import cache_folder
 from shiftproof.data.cifar import sources
 from shiftproof.data.cifar.facts import CHECKSUMS
 from shiftproof.errors import InputError
@@ -19,10 +18,6 @@ from shiftproof.files import replacing
 PATIENCE_SECONDS = 600.0
 """`auto` tries the next source if the official one would take longer than this."""
 SOURCE_FAILURES = (OSError, EOFError, ValueError, RuntimeError, HTTPException, tarfile.TarError)
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SHIFTPROOF_CACHE") or user_cache_path("shiftproof")) / "cifar10"
 
 
 def verified(batches: dict[str, bytes]) -> dict[str, bytes]:
@@ -67,7 +62,7 @@ def download(wanted: str, folder: Path) -> dict[str, bytes]:
 
 def fetch(source: str = "auto") -> dict[str, bytes]:
     """The six verified batches, from the cache if it is whole."""
-    folder = cache_folder()
+    folder = cache_folder("cifar10")
     try:
         return verified(sources.binary_release(folder))
     except (FileNotFoundError, InputError):

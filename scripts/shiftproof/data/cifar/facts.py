@@ -25,3 +25,8 @@ CHECKSUMS = {
     "test_batch": "8e2eb146ae340b09e24670f29cabc6326dba54da8789dab6768acf480273f65b",
 }
 """SHA-256 of each batch as official binary records: a label byte, then 3 × 32 × 32 pixels."""
+
+
+def long_tail(ratio: float) -> list[int]:
+    """Class c keeps ⌊5000 · ratio^(−c/9)⌋ training images."""
+    return [int(PER_CLASS * ratio ** (-c / 9) + 1e-9) for c in range(len(CLASSES))]

@@ -1,21 +1,29 @@
-"""A user's .npz file: `x` and `y`, and optionally `group` and `test`."""
+"""A user's .npz file: `x` and `y`, and optionally `group` and `test`; or these for each part."""
 
+import hashlib
+import re
 import zipfile
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftproof.data.features import MAX_ENTRIES, MAX_FEATURES, Encoder
-from shiftproof.data.own.holdout import Binary, Split, binary
+from shiftproof.data.features import MAX_ENTRIES, MAX_FEATURES
+from shiftproof.data.own.dataset import Dataset, Named, linked, named
+from shiftproof.data.own.embedding import array_batches, embed, embedding_note
+from shiftproof.data.own.holdout import prepared
 from shiftproof.data.prepared import Prepared
-from shiftproof.data.repeats import equal_rows
+from shiftproof.data.repeats import copies, equal_rows
 from shiftproof.data.source import MAX_BYTES, MAX_VALUES, Source
 from shiftproof.data.table import read_table
 from shiftproof.errors import InputError
 
+PART = re.compile(r"(?:(train|val|valid|validation|test)_(\w+))|(?:(\w+)_(train|val|valid|test))")
+SYNONYMS = {"images": "x", "labels": "y"}
 MOST_CHANNELS = 4
-SIDES = range(4, 129)
+SIDES = range(4, 513)
 
 
 def load(path: str) -> dict[str, NDArray[Any]]:
@@ -29,6 +37,26 @@ def load(path: str) -> dict[str, NDArray[Any]]:
             return {name.lower(): file[name] for name in file.files}
     except (ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read as arrays of numbers or text: {error}") from None
+
+
+def joined(arrays: Mapping[str, NDArray[Any]], path: str) -> dict[str, NDArray[Any]]:
+    """Parts as Keras (`x_train`) or MedMNIST (`train_images`) save them, with their `test`."""
+    parts: dict[str, dict[str, NDArray[Any]]] = defaultdict(dict)
+    for name, values in arrays.items():
+        if found := PART.fullmatch(name):
+            what, part = found[2] or found[3], found[1] or found[4]
+            parts[SYNONYMS.get(what, what)][part] = values
+    if "x" in arrays or "x" not in parts:
+        return {SYNONYMS.get(name, name): values for name, values in arrays.items()} | {**arrays}
+    lengths = {part: len(values) for part, values in parts["x"].items()}
+    for what, each in parts.items():
+        if {part: len(values) for part, values in each.items()} != lengths:
+            raise InputError(f"{path}: {what} must have the parts and lengths of x, {lengths}")
+        if len({values.shape[1:] for values in each.values()}) > 1:
+            raise InputError(f"{path}: the parts of {what} differ in shape")
+    whole = {what: np.concatenate([each[p] for p in lengths]) for what, each in parts.items()}
+    test = np.repeat([part == "test" for part in lengths], list(lengths.values()))
+    return whole | {"test": test} if test.any() else whole
 
 
 def inputs(x: NDArray[Any], path: str) -> NDArray[Any]:
@@ -48,8 +76,10 @@ def inputs(x: NDArray[Any], path: str) -> NDArray[Any]:
     return x if x.dtype == np.uint8 else x.astype(np.float32)
 
 
-def prepare(source: Source) -> Prepared:
-    arrays, path = load(source.path), source.path
+def read(source: Source, given: Mapping[str, NDArray[Any]] | None = None) -> Dataset:
+    """`given` takes the place of the source's file."""
+    path = source.path
+    arrays = joined(load(path) if given is None else given, path)
 
     def column(name: str) -> NDArray[Any]:
         if name.lower() not in arrays:
@@ -59,27 +89,41 @@ def prepare(source: Source) -> Prepared:
             raise InputError(f"{path}: {name} has shape {values.shape}, but x has {len(x):,} rows")
         return values if name == "x" else values.ravel()
 
-    def two_values(name: str, chosen: str | None, setting: str) -> Binary:
-        return binary(read_table({name: column(name)}, name=path).labels(name), chosen, setting)
+    def values_of(name: str, chosen: str | None, setting: str) -> Named:
+        return named(read_table({name: column(name)}, name=path).labels(name), chosen, setting)
 
     x = inputs(column("x"), path)
     allowed = np.isfinite(x) | np.isnan(x) if x.ndim == 2 else np.isfinite(x)
     if not allowed.all():
         raise InputError(f"{path}: x{np.argwhere(~allowed)[0].tolist()} is not a finite number")
-    classes = two_values(source.label or "y", source.minority, "minority")
+    classes = values_of(source.label or "y", source.minority, "minority")
     groups, notes, test = None, [], None
     if source.group:
-        groups = two_values(source.group, source.minority_group, "minority_group").of(source.group)
+        groups = values_of(source.group, source.minority_group, "minority_group").of(source.group)
     elif "group" in arrays:
         notes.append("The array 'group' is not used; the setting group=group would balance it.")
     if "test" in arrays:
         if not np.isin(test := column("test"), (0, 1)).all():
             raise InputError(f"{path}: test must be true or false for each row")
         test = test.astype(bool)
-    split = Split(source, classes, groups, equal_rows(x), notes, test)
-    if x.ndim == 4:
-        return split.prepared(x, axes=(0, 1, 2))
-    table = read_table(x, name=path)
-    x = Encoder.fit(table, ~split.test).transform(table, dtype=np.float32)
-    notes += [f"{note.replace(path, 'x')}." for note in table.notes]
-    return split.prepared(x)
+    cluster = copies(x) if x.ndim == 2 else equal_rows(x)
+    if source.entity:
+        entities = read_table({source.entity: column(source.entity)}, name=path)
+        cluster = linked(cluster, entities.labels(source.entity).codes)
+    rows = read_table(x, name=path) if x.ndim == 2 else x
+    data = Dataset(source, rows, classes, groups, cluster, notes, given=test)
+    if x.ndim == 4 and source.backbone:
+        if x.min() < 0:
+            raise InputError(f"{path}: a backbone needs pixels from 0 up, not standardised ones")
+        data.peak = 255 if x.dtype == np.uint8 else float(x.max()) or 1
+        content = hashlib.sha256(np.ascontiguousarray(x).data).hexdigest(), x.shape
+        found = embed(
+            source.backbone, lambda _: array_batches(x, data.peak), len(x), x.shape[1], content
+        )
+        data.x, data.backbone = read_table(found.features), (source.backbone, found.side)
+        notes.append(embedding_note(*data.backbone))
+    return data
+
+
+def prepare(source: Source) -> Prepared:
+    return prepared(read(source))

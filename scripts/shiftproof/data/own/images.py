@@ -1,36 +1,23 @@
 """A folder with one folder of images for each class, as torchvision's ImageFolder reads it."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageOps
 
-from shiftproof.data.own.holdout import Split, binary
+from shiftproof.data.own.dataset import Dataset, named
+from shiftproof.data.own.embedding import embed, embedding_note
+from shiftproof.data.own.holdout import prepared
+from shiftproof.data.own.pixels import SUFFIXES, batches, survey
 from shiftproof.data.prepared import Prepared
 from shiftproof.data.repeats import equal_rows
 from shiftproof.data.source import Source
 from shiftproof.data.table import read_table
 from shiftproof.errors import InputError
-
-SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-
-
-def pixels(file: Path, side: int) -> NDArray[np.uint8]:
-    try:
-        with Image.open(file) as stored:
-            stored.draft("RGB", (side, side))  # a JPEG file decodes faster at a smaller scale
-            image = ImageOps.exif_transpose(stored)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise InputError(f"{file} cannot be read as an image: {error}") from None
-    if image.mode.startswith("I;16"):  # converting would clip it to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    elif image.mode in ("I", "F"):
-        raise InputError(f"{file} has 32-bit pixels of unknown range; pass them as an .npz file")
-    return np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.BILINEAR))
+from shiftproof.files import digest, is_hidden
 
 
-def prepare(source: Source) -> Prepared:
+def read(source: Source) -> Dataset:
     found, side = source.files(), source.image_size
     files = [file for file in found if file.suffix.lower() in SUFFIXES]
     if not files:
@@ -38,7 +25,7 @@ def prepare(source: Source) -> Prepared:
     parts = [file.relative_to(source.path).parts for file in files]
     filled = {part[0] for part in parts}
     for folder in Path(source.path).iterdir():
-        if folder.is_dir() and folder.name[0] != "." and folder.name not in filled:
+        if folder.is_dir() and not is_hidden(Path(folder.name)) and folder.name not in filled:
             raise InputError(f"the class {folder.name!r} has 0 of the {len(files):,} images")
 
     # train/CLASS/… and test/CLASS/… name their own split; val/ goes with train/.
@@ -48,13 +35,23 @@ def prepare(source: Source) -> Prepared:
         raise InputError(f"{source.path}: each of {sorted(tops)} needs a folder for each class")
     test = np.array([part[0].lower() == "test" for part in parts])
     labels = read_table({"class": [part[nested] for part in parts]}).categories("class")
-    classes = binary(labels, source.minority, "minority")
+    classes = named(labels, source.minority, "minority")
 
-    x = np.empty((len(files), side, side, 3), np.uint8)
-    for row, file in enumerate(files):
-        x[row] = pixels(file, side)
-    notes = [f"Images are scaled to {side} by {side} pixels."]
-    if skipped := len(found) - len(files):
-        notes.append(f"{skipped:,} files that are not images are left out.")
+    skipped = len(found) - len(files)
+    notes = [f"{skipped:,} files that are not images are left out."] if skipped else []
+    peak, own_side = survey(files)
     given = test if nested and test.any() else None
-    return Split(source, classes, None, equal_rows(x), notes, given).prepared(x, axes=(0, 1, 2))
+    dataset = partial(Dataset, source, classes=classes, groups=None, given=given, peak=peak)
+    if source.backbone:
+        images, content = partial(batches, files, peak=peak), list(map(digest, files))
+        x, prints, side = embed(source.backbone, images, len(files), own_side, content)
+        notes.append(embedding_note(source.backbone, side))
+        table, backbone = read_table(x), (source.backbone, side)
+        return dataset(table, cluster=equal_rows(prints), notes=notes, backbone=backbone)
+    pixels = np.concatenate(list(batches(files, side, peak)))
+    notes.append(f"Images are scaled to {side} by {side} pixels.")
+    return dataset(pixels, cluster=equal_rows(pixels), notes=notes)
+
+
+def prepare(source: Source) -> Prepared:
+    return prepared(read(source))

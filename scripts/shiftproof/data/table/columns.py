@@ -14,7 +14,7 @@ from shiftproof.arrays import Floats
 from shiftproof.data.table import values
 from shiftproof.data.table.categories import SHORT_NUMBER, Categories, categories_of
 from shiftproof.data.table.formats import file_cells, memory_cells
-from shiftproof.data.table.layout import Cells, fold
+from shiftproof.data.table.layout import Cells, fold, header_hint
 from shiftproof.errors import InputError, suggestion
 
 LARGEST = 1e100
@@ -112,7 +112,9 @@ class Table:
     def _column(self, name: str) -> pl.Series:
         if name not in self:
             hint = suggestion(name, self.names) if len(self.names) <= 200 else "check the header"
-            raise InputError(f"{self.source} has no column {name!r}; {hint}")
+            raise InputError(
+                f"{self.source} has no column {name!r}; {header_hint(self.names) or hint}"
+            )
         column = self._columns[fold(name)]
         if isinstance(column.dtype, pl.List | pl.Array | pl.Struct | pl.Binary | pl.Object):
             raise InputError(f"{self.source}, column {name!r}: drop it; it holds {column.dtype}")

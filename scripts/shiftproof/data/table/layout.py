@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from shiftproof.arrays import Rows
 from shiftproof.errors import InputError
 
-MAX_ROWS = 5_000_000
+MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
-MAX_CELLS = 100_000_000
+MAX_CELLS = 250_000_000
 HEAD = 100
 """The header is among this many first rows."""
 MAX_ROW = 1 << 22
@@ -70,6 +70,14 @@ def header_row(source: str, head: Sequence[Sequence[str]]) -> int:
     return next((i for i, row in enumerate(filled) if row >= needed or len(row) > most), 0)
 
 
+def header_hint(names: Sequence[str]) -> str:
+    """What to say, once a name is not found, if the first row looks like data."""
+    numbers = sum(bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", name)) for name in names)
+    counting = list(names[:3]) == ["0", "1", "2"]
+    is_data = numbers >= len(names) / 3 and not counting
+    return "it seems to have no header; add a first row of names" if is_data else ""
+
+
 def column_names(source: str, header: Sequence[object]) -> list[str]:
     names = [" ".join(str(cell).split()) or f"unnamed {i + 1}" for i, cell in enumerate(header)]
     first: dict[str, int] = {}
@@ -77,7 +85,7 @@ def column_names(source: str, header: Sequence[object]) -> list[str]:
         if (j := first.setdefault(fold(name), i)) != i:
             raise InputError(
                 f"{source}, header: columns {j + 1} and {i + 1} are both named {name!r}; "
-                "keep one header row, with a different name for each column"
+                + (header_hint(names) or "keep one header row, with a name for each column")
             )
     return names
 

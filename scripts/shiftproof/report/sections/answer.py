@@ -1,11 +1,11 @@
-"""The report on a user's own data: collect minority rows, majority rows, or change the loss?"""
+"""The networks in a report on other data than the paper's."""
 
-import re
 from typing import Any
 
 import pandas as pd
 
 from shiftproof.report.facts import (
+    SERIES,
     diverged,
     estimate,
     facts,
@@ -15,48 +15,48 @@ from shiftproof.report.facts import (
     percent,
     size,
 )
-from shiftproof.report.latex import code, escape, flag, listing, number, tabular
+from shiftproof.report.latex import code, escape, flag, number, prose, tabular
 from shiftproof.tables import Tables
 
-ANSWERS = {"gain": "It helps.", "loss": "It harms.", "cannot tell": "The data cannot tell."}
+EFFECTS = {"gain": "helps", "loss": "harms", "cannot tell": "has an effect that cannot be told"}
 COMPARISONS = {
     "minority": "More minority",
     "majority": "More majority",
-    "minority_minus_majority": "Their difference",
-    "over_undersampling": "Over undersampling",
+    "both": "More of both",
+    "minority_minus_majority": "Minority less majority",
 }
 
 
-def answer(row: Any, change: str) -> str:
-    if row is None:
-        return "No run measured this."
-    caveat = " One seed gives no interval." if pd.isna(row.low) else ""
-    return rf"\emph{{{ANSWERS[row.verdict]}}} {change}: {gain(row)} points.{caveat}"
+def worth(gains: pd.DataFrame, method: str) -> str:
+    def clause(row: Any) -> str:
+        return f"{COMPARISONS[row.comparison].lower()} {EFFECTS[row.verdict]}: {gain(row)} points"
+
+    rows = gains[(gains["method"] == method) & gains["comparison"].isin(SERIES)]
+    return f"For {code(method)}, {'; '.join(map(clause, rows.itertuples()))}."
 
 
-def other_models(gains: pd.DataFrame, methods: pd.Series) -> str:
-    rows = gains[gains["method"].isin(methods) & (gains["comparison"] == "over_undersampling")]
-    if rows.empty:
-        return ""
-    found = listing(f"{code(row.method)} gains {gain(row)}" for row in rows.itertuples())
-    return rf"\item[Another kind of model.] Over the undersampled network, {found} points."
+def ranking(largest: pd.DataFrame) -> str:
+    rows = list(largest.sort_values("test_accuracy").itertuples())
+    worst, best = (
+        rf"{percent(row.test_accuracy)}\% for {code(row.method)}" for row in (rows[0], rows[-1])
+    )
+    return f"On the largest sample the means run from {worst} to {best}." if rows[1:] else ""
 
 
-def item(note: str) -> str:
-    """With TeX's opening quote before each quoted name."""
-    return r"\item " + re.sub(r"(?<!\S)'", "`", escape(note)) + " "
-
-
-def metrics_table(rows: pd.DataFrame, *, groups: bool) -> str:
+def metrics_table(rows: pd.DataFrame, *, groups: bool, many: bool) -> str:
     columns = {"tuned_accuracy": "Tuned"}
     if groups:
         columns |= {"worst_group_accuracy": "Worst group", "balanced_accuracy": "By class"}
+    elif many:
+        columns |= {"majority_accuracy": "Commoner", "minority_accuracy": "Rarer"}
     columns |= {
         "test_auc": "AUC",
         "average_precision": "AP",
         "precision": "Precision",
         "recall": "Recall",
     }
+    if many:
+        del columns["recall"]  # its mean over the classes is there already
     lines = [
         [
             code(row.method) + (r"$^\ast$" if row.chosen else ""),
@@ -72,34 +72,36 @@ def metrics_table(rows: pd.DataFrame, *, groups: bool) -> str:
 
 def results(tables: Tables) -> dict[str, str]:
     summary, gains, data = tables["summary"], tables["gains"], facts(tables, "data")
-    names = {key: f"``{escape(data[key])}''" for key in ("majority", "minority", "positive")}
     total = summary["n_majority"] + summary["n_minority"]
     largest, base = summary[total == total.max()], summary[summary["series"] == "base"].iloc[0]
     method = [*summary["method"][summary["chosen"]], "undersample"][0]
-    rows = {row.comparison: row for row in gains[gains["method"] == method].itertuples()}
-    answers = {}
-    for series in ("minority", "majority"):
-        row = rows.get(series)
-        before, after = (number(getattr(row, f"{end}_{series}", 0)) for end in ("from", "n"))
-        answers[series] = answer(row, f"From {before} to {after} rows of {names[series]}")
-    answers["method"] = answer(rows.get("over_undersampling"), f"With {code(method)} in its place")
-    groups = data["shift"] == "group"
-    notes = "".join(item(note) for note in facts(tables, "note").values())
+    groups, many_classes = data["shift"] == "group", int(data["classes"]) > 2
+    has_series = gains["comparison"].isin(SERIES).any()
+    notes = "".join(rf"\item {prose(note)} " for note in facts(tables, "note").values())
+    prevalence = number(100 * float(data["prevalence"]), 2)
+    judged = f"for the class ``{escape(data['positive'])}'', at its prevalence, {prevalence}\\%"
+    tuned = "at the threshold that does best"
+    if many_classes:
+        judged = "means over the classes, each at its prevalence in the training data"
+        tuned = "after the logit adjustment that does best"
     return {
-        **answers,
-        "models": other_models(gains, summary["method"][~summary["network"]]),
         "name": escape(data["name"]),
         "kind": "groups" if groups else "classes",
-        **{f"{key}-name": name for key, name in names.items()},
-        "prevalence": number(100 * float(data["prevalence"]), 2) + r"\%",
+        "majority-name": f"``{escape(data['majority'])}''",
+        "minority-name": f"``{escape(data['minority'])}''",
         "test-rows": number(int(data["test_rows"])),
-        "chosen": code(method),
         "seeds": number(summary["seeds"].max()),
         "base": size(base["n_majority"], base["n_minority"]),
         "largest": size(*largest[["n_majority", "n_minority"]].iloc[0]),
-        "gains": gains_table(gains, COMPARISONS),
-        "metrics": metrics_table(largest, groups=groups),
+        "ranking": ranking(largest),
+        "series": flag(has_series),
+        "worth": worth(gains, method) if has_series else "",
+        "gains": gains_table(gains, COMPARISONS) if has_series else "",
+        "metrics": metrics_table(largest, groups=groups, many=many_classes),
+        "judged": f"Its AUC, average precision (AP) and precision are {judged}.",
+        "tuned": f"``Tuned'' is balanced accuracy {tuned} on the validation rows.",
         "groups": flag(groups),
+        "many": flag(int(data["groups"]) > 2),
         "diverged": diverged(tables["diverged"]),
         "one-class": one_class(summary),
         "notes": rf"\begin{{itemize}}{notes}\end{{itemize}}" if notes else "",

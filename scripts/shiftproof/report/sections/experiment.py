@@ -172,6 +172,7 @@ def results(tables: Tables) -> dict[str, str]:
         "measures": measures_table({"": gains}) if swept else "",
         "base-table": base_table(summary, gains),
         "own-network": "" if settings["network"] == "none" else code(settings["network"]),
+        "recipe": flag(bool(settings.keys() & {"optimizer", "augment"})),
         "ran-iw_vs": flag("iw_vs" in methods),
         "ran-tilted": flag("tilted" in methods),
         "ran-resampling": flag(bool(methods & {"undersample", "oversample"})),

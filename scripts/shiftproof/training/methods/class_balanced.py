@@ -2,16 +2,17 @@
 
 from torch import Tensor
 
-from shiftproof.training.method import Batch, Method, row_losses
+from shiftproof.training.method import Batch, Method, effective_weights, row_losses
 
 
 class ClassBalanced(Method):
     beta: float = 0.9999
+    defer: float = 0.0
 
     def fault(self, epochs: int) -> str | None:
+        if not 0 <= self.defer <= 1:
+            return "defer must be from 0 to 1"
         return None if 0 <= self.beta < 1 else "beta must be at least 0 and below 1"
 
     def loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        """Weights (1 − β) / (1 − β^n), scaled to sum to the number of classes."""
-        weights = 1 / (1 - self.beta**batch.counts)
-        return ((weights / weights.mean())[batch.group] * row_losses(logits, batch)).mean()
+        return (effective_weights(batch, self.beta, self.defer) * row_losses(logits, batch)).mean()

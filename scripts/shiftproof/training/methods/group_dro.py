@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from shiftproof.training.method import Batch, Method, row_losses
+from shiftproof.training.method import Batch, Method, indicators, row_losses
 
 
 class GroupDRO(Method):
@@ -11,11 +11,14 @@ class GroupDRO(Method):
 
     def __init__(self) -> None:
         super().__init__()
-        self.log_q = nn.Buffer(torch.zeros(2).log_softmax(0))
+        self.set_groups(2)
+
+    def set_groups(self, count: int) -> None:
+        self.log_q = nn.Buffer(torch.zeros(count).log_softmax(0))
 
     def loss(self, logits: Tensor, batch: Batch) -> Tensor:
         """Σ q · group loss, after an exponentiated-gradient step on q. An absent group counts 0."""
-        members = torch.stack([1 - batch.group, batch.group])
+        members = indicators(batch.group, len(self.log_q)).T.contiguous()
         losses = (members * row_losses(logits, batch)).sum(1) / members.sum(1).clamp(min=1)
         self.log_q.copy_((self.log_q + self.step * losses.detach()).log_softmax(0))
         return (self.log_q.exp() * losses).sum()

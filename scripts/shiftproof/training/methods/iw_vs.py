@@ -13,5 +13,5 @@ class VectorScaling(Method):
         """Logit c becomes logit_c (n_c / n_max)^exponent + temperature · log π_c."""
         scale = (batch.counts / batch.counts.max()) ** self.exponent
         offset = self.temperature * (batch.counts / batch.counts.sum()).log()
-        adjusted = logits * per_logit(scale, batch) + per_logit(offset, batch)
+        adjusted = logits * per_logit(scale, logits, batch) + per_logit(offset, logits, batch)
         return (batch.weight * row_losses(adjusted, batch)).mean()

@@ -1,5 +1,7 @@
 """Plain training, then the last layer retrained on a balanced subset (Kirichenko et al., 2023)."""
 
+from collections.abc import Sequence
+
 from shiftproof.arrays import Rows
 from shiftproof.training.method import Method, undersampled
 
@@ -16,7 +18,7 @@ class LastLayerRetraining(Method):
     def only_last_layer(self, progress: float) -> bool:
         return progress >= self.start
 
-    def rows(self, majority: Rows, minority: Rows, progress: float) -> Rows:
+    def rows(self, groups: Sequence[Rows], progress: float) -> Rows:
         if self.only_last_layer(progress):
-            return undersampled(majority, minority)
-        return super().rows(majority, minority, progress)
+            return undersampled(groups)
+        return super().rows(groups, progress)

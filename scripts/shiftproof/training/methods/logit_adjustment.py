@@ -10,4 +10,4 @@ class LogitAdjustment(Method):
 
     def loss(self, logits: Tensor, batch: Batch) -> Tensor:
         offset = self.temperature * (batch.counts / batch.counts.sum()).log()
-        return row_losses(logits + per_logit(offset, batch), batch).mean()
+        return row_losses(logits + per_logit(offset, logits, batch), batch).mean()

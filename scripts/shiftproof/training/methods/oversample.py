@@ -1,4 +1,6 @@
-"""Plain cross-entropy after repeating minority rows up to the majority's count."""
+"""Plain cross-entropy after repeating rows until every group has as many as the commonest."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -7,6 +9,6 @@ from shiftproof.training.method import Method
 
 
 class Oversample(Method):
-    def rows(self, majority: Rows, minority: Rows, progress: float) -> Rows:
-        count = max(len(majority), len(minority))
-        return np.concatenate([np.resize(majority, count), np.resize(minority, count)])
+    def rows(self, groups: Sequence[Rows], progress: float) -> Rows:
+        count = max(map(len, groups))
+        return np.concatenate([np.resize(rows, count) for rows in groups])

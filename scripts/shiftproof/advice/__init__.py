@@ -1,0 +1,1 @@
+"""Which data to collect: cross-validated gains, and forecasts."""

@@ -1,0 +1,108 @@
+"""Images as the features of a frozen, pretrained timm model. Each data set is embedded once."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from shiftproof.arrays import Codes
+from shiftproof.data.cache import cache_folder
+from shiftproof.data.own.pixels import BATCH
+from shiftproof.data.source import backbone_identity
+from shiftproof.errors import InputError
+from shiftproof.files import is_whole_zip, replacing
+from shiftproof.keys.code import Code
+from shiftproof.keys.digests import key_of
+
+SMALLEST, LARGEST = 128, 224
+"""Images keep their own side within these limits, unless the model takes only one."""
+
+
+class UnavailableError(InputError):
+    """A backbone's weights could not be fetched."""
+
+
+class Embedded(NamedTuple):
+    features: NDArray[np.float32]
+    fingerprints: Codes
+    """Equal for equal images."""
+    side: int
+
+
+def embedding_note(backbone: str, side: int) -> str:
+    return f"Images are embedded by {Path(backbone).name}, at {side} pixels."
+
+
+def load_backbone(name: str) -> Any:
+    """By its name in timm or on the Hugging Face Hub, or from a folder that timm saved."""
+    import timm
+
+    is_folder = Path(name).expanduser().is_dir()
+    wanted = f"local-dir:{Path(name).expanduser()}" if is_folder else name.removeprefix("timm/")
+    if not is_folder and "/" in wanted:
+        wanted = wanted if ":" in wanted else f"hf-hub:{wanted}"
+    elif not is_folder and not timm.is_model(wanted):
+        raise InputError(f"backbone: {name!r} is neither a folder nor a model that timm knows")
+    logging.disable(logging.WARNING)  # the hub's client reports each retry
+    try:
+        return timm.create_model(wanted, pretrained=True, num_classes=0).eval()
+    except Exception as error:  # the hub's client has errors of its own for each way to fail
+        raise UnavailableError(
+            f"the backbone {name!r} cannot be loaded ({type(error).__name__}). Offline, name a "
+            "folder with its config.json and model.safetensors, or `none` for plain pixels"
+        ) from error
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def features_of(model: Any, images: NDArray[Any], side: int) -> NDArray[np.float32]:
+    """`images` have their channels last, and values from 0 to 255."""
+    import torch
+
+    x = torch.tensor(images).movedim(-1, 1).float().div_(255)
+    x = x[:, :3] if x.shape[1] >= 3 else x[:, :1].expand(-1, 3, -1, -1)
+    if x.shape[2:] != (side, side):
+        x = torch.nn.functional.interpolate(x, side, mode="bicubic", antialias=x.shape[2] > side)
+    mean, std = (torch.tensor(model.pretrained_cfg[k]).view(3, 1, 1) for k in ("mean", "std"))
+    x = ((x - mean) / std).contiguous(memory_format=torch.channels_last)
+    bf16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+        return np.asarray(model(x).float().numpy())
+
+
+def embed(
+    backbone: str,
+    images: Callable[[int], Iterable[NDArray[Any]]],
+    count: int,
+    own_side: int,
+    content: object,
+) -> Embedded:
+    """`images(side)` gives them in batches, and `content` tells them from any others."""
+    key = key_of(content, backbone_identity(backbone), Code("data.own.embedding").hash)
+    file = cache_folder("embeddings") / f"{key}.npz"
+    if not (file.exists() and is_whole_zip(file)):
+        model = load_backbone(backbone)
+        native = model.pretrained_cfg["input_size"][-1]
+        is_fixed = model.pretrained_cfg.get("fixed_input_size")
+        side = native if is_fixed else min(max(own_side, SMALLEST), LARGEST, native)
+        features, prints = [], []
+        with tqdm(desc="Embedding", total=count, unit=" images", delay=3, leave=False) as bar:
+            for batch in images(side):
+                features.append(features_of(model, batch, side))
+                prints += [hashlib.sha256(image.tobytes()).digest()[:8] for image in batch]
+                bar.update(len(batch))
+        fingerprints = np.frombuffer(b"".join(prints), np.int64)
+        with replacing(file) as partial:
+            np.savez(partial, np.concatenate(features), fingerprints, side)
+    with np.load(file) as stored:
+        return Embedded(stored["arr_0"], stored["arr_1"], int(stored["arr_2"]))
+
+
+def array_batches(x: NDArray[Any], peak: float) -> Iterator[NDArray[Any]]:
+    for start in range(0, len(x), BATCH):
+        yield x[start : start + BATCH] * np.float32(255 / peak)

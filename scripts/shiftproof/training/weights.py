@@ -1,0 +1,32 @@
+"""A selected model as a safetensors file, with all that it takes to read raw rows or images."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from shiftproof.files import replacing
+from shiftproof.training.run import Run
+
+FORMAT = 1
+
+
+def save_weights(run: Run, tuned_threshold: float, target: Path) -> None:
+    from safetensors.torch import save_file  # other training needs only torch and numpy
+
+    data = run.data.prepared
+    facts = {
+        "format": FORMAT,
+        "plan": asdict(run.plan.portable()),
+        "built_in": ":" not in run.plan.method,
+        "classes": data.about.classes,
+        "class_shares": data.class_shares.tolist(),
+        "shape": run.data.shape,
+        "mean": data.mean.tolist(),
+        "std": data.std.tolist(),
+        "reading": data.reading,
+        "tuned_threshold": tuned_threshold,
+    }
+    named = zip(run.network.state_dict(), run.best_weights, strict=True)
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in named}
+    with replacing(target) as partial:
+        save_file(tensors, partial, {"shiftproof": json.dumps(facts)})
