@@ -30,7 +30,7 @@ def pets(cifar):
 @pytest.fixture
 def real(cifar, tmp_path, monkeypatch):
     """The folder of the filled cache, while the test gets an empty cache of its own."""
-    folder = cache_folder()
+    folder = cache_folder("cifar10")
     monkeypatch.setenv("SHIFTPROOF_CACHE", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return folder
@@ -91,10 +91,10 @@ def test_an_impossible_size_is_an_error_with_the_counts(size, message):
 
 def test_a_corrupt_cache_is_fetched_again(real, cifar):
     assert fetch(str(real)) == cifar
-    damaged = cache_folder() / "data_batch_3.bin"
+    damaged = cache_folder("cifar10") / "data_batch_3.bin"
     damaged.write_bytes(b"\0" + damaged.read_bytes()[1:])
     with pytest.raises(InputError, match="data_batch_3 does not match"):
-        fetch(str(cache_folder()))
+        fetch(str(cache_folder("cifar10")))
     assert fetch(str(real)) == cifar
     assert damaged.read_bytes() == cifar["data_batch_3"]
 
@@ -133,7 +133,7 @@ def test_auto_leaves_a_slow_host_and_returns_if_it_must(
 def test_a_download_is_used_only_when_whole(body, cifar):
     with server(body[:40_000_000], len(body)) as address, pytest.raises(InputError):
         fetch(f"http://{address}")
-    assert not list(cache_folder().iterdir())
+    assert not list(cache_folder("cifar10").iterdir())
     with server(body, len(body)) as address:
         assert fetch(f"http://{address}") == cifar
 

@@ -95,7 +95,7 @@ def test_a_file_saved_another_way_gives_the_same_data(load, frame, tmp_path):
     [
         ({"label": None}, "label=COLUMN"),
         ({"label": "outcom"}, "did you mean 'outcome'"),
-        ({"label": "site"}, r"3 values, among them 'north' \(\d+\).*minority=VALUE"),
+        ({"label": "amount"}, r"values, among them .* too many for classes"),
         ({"minority": "frod"}, "did you mean 'fraud'"),
         ({"entity": "outcome"}, "0 test rows"),
         ({"group": "OUTCOME"}, "name one column"),
@@ -165,7 +165,7 @@ def test_arrays(tmp_path, shape, stored):
         ({"x": np.ones((9, 2))}, "no array 'y'"),
         ({"x": np.ones((9, 2)), "y": np.arange(8)}, "but x has 9 rows"),
         ({"x": np.full((9, 2), np.inf), "y": np.arange(9)}, r"x\[0, 0\] is not a finite"),
-        ({"x": np.ones((2, 200, 200)), "y": np.arange(2)}, "past the limit"),
+        ({"x": np.ones((2, 600, 600)), "y": np.arange(2)}, "past the limit"),
         ({"x": np.array([{}]), "y": np.arange(1)}, "cannot be read"),
     ],
 )

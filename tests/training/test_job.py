@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from shiftproof.errors import CheckError, InputError
+from shiftproof.stats.thresholds import best_threshold
 from shiftproof.training import job
 from shiftproof.training.job import train_job
-from shiftproof.training.metrics import best_threshold, measure
+from shiftproof.training.metrics import measure
 from shiftproof.training.record import Record, read_record, score_files
 from shiftproof.training.selftest import PLAN, SIZE
 
@@ -194,7 +195,7 @@ def test_the_tuned_threshold_is_the_best_by_brute_force(rows):
         return right[group == 0].mean() + right[group == 1].mean()
 
     best = max(map(accuracy, np.arange(-3.5, 4)))
-    assert accuracy(best_threshold(scores, y, group)) == pytest.approx(best)
+    assert accuracy(best_threshold(scores, y, group, None)) == pytest.approx(best)
 
 
 def test_the_threshold_comes_from_the_kept_validation_scores(data, tmp_path):
@@ -207,7 +208,7 @@ def test_the_threshold_comes_from_the_kept_validation_scores(data, tmp_path):
             assert not prepared.test[rows].any()
             found = metrics.balanced_accuracy_score(y, scores > 0)
             assert found == pytest.approx(run.validation_accuracy, abs=1e-6)
-            assert run.tuned_threshold == best_threshold(scores, y, y)
+            assert run.tuned_threshold == best_threshold(scores, y, y, None)
 
 
 def test_a_record_of_an_unknown_format_is_refused(tmp_path):

@@ -10,7 +10,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from shiftproof.errors import InputError
 from shiftproof.keys.code import Code
-from shiftproof.training import benchmark, selftest
+from shiftproof.training import benchmark, reference, selftest
 from shiftproof.training.lanes import WARM_UP_STEPS, CudaLane, Lane
 from shiftproof.training.networks import build_network
 from shiftproof.training.precision import has_fast_bf16
@@ -25,7 +25,7 @@ METHODS = built_in()
 
 def test_the_self_test_passes(data):
     passed = list(selftest.checks(data))
-    assert len(passed) == len(METHODS) + 4 + has_fast_bf16(data.device)
+    assert len(passed) == len(METHODS) + len(selftest.RECIPES) + 4 + has_fast_bf16(data.device)
 
 
 def test_the_self_test_notices_other_training(data):
@@ -39,7 +39,7 @@ def test_the_full_network_matches_a_plain_loop(data):
 
 
 def test_the_comparison_notices_a_loop_without_momentum(data, monkeypatch):
-    monkeypatch.setattr(torch.optim, "SGD", lambda p, rate, _, sgd=torch.optim.SGD: sgd(p, rate))
+    monkeypatch.setattr(reference, "SGD", lambda p, rate, *_, **__: torch.optim.SGD(p, rate))
     with pytest.raises(AssertionError):
         matches_plain_loop(data, PLAN)
 

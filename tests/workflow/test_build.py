@@ -133,7 +133,7 @@ def test_prose_describes_only_what_ran(twin, snakemake, pdf_text, root):
     network = f"network={root}/examples/my_methods.py:one_hidden_layer"
     snakemake(twin, *SMOKE, "methods=iw_ce", "baselines=[]", "seeds=1", "steps=0,0,0", network)
     assert [words for words in described if words in experiment()] == []
-    assert "one_hidden_layer makes it" in experiment()
+    assert "it is one_hidden_layer" in experiment()
 
 
 def test_rebuilt_tables_figures_and_pdf_have_the_same_bytes(twin, snakemake):

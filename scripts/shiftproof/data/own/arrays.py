@@ -106,7 +106,7 @@ def read(source: Source, given: Mapping[str, NDArray[Any]] | None = None) -> Dat
         if not np.isin(test := column("test"), (0, 1)).all():
             raise InputError(f"{path}: test must be true or false for each row")
         test = test.astype(bool)
-    cluster = copies(x) if x.ndim == 2 else equal_rows(x)
+    cluster = copies(x, classes.codes) if x.ndim == 2 else equal_rows(x)
     if source.entity:
         entities = read_table({source.entity: column(source.entity)}, name=path)
         cluster = linked(cluster, entities.labels(source.entity).codes)

@@ -44,7 +44,7 @@ def read(source: Source, data: object = None) -> Dataset:
         for name, kind in kinds.items()
     }
     values = np.column_stack(list(columns.values())).astype(float, copy=False)
-    cluster = copies(values)
+    cluster = copies(values, classes.codes)
     if source.entity:
         cluster = linked(cluster, table.labels(source.entity).codes)
     notes = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from shiftproof.data.repeats import copies
+from shiftproof.data.repeats import agree, copies
 from shiftproof.tds.certify.certificate import Diagnosis, Finding, Measured
 from shiftproof.tds.certify.classifier import with_classifier
 from shiftproof.tds.certify.diagnosis import too_noisy
@@ -17,8 +17,6 @@ ASSUMPTION = (
     "the classifier never saw the rows that it is measured on; and either one rule labels the "
     "training and test rows, given these columns, or only the classes' shares changed"
 )
-DISAGREEING = 0.02
-"""If more of the repeats than this differ in their label, they are no copies."""
 
 
 def bound_any_model(problem: Problem, goal: Goal) -> tuple[Problem, Finding]:
@@ -64,10 +62,9 @@ def bound_any_model(problem: Problem, goal: Goal) -> tuple[Problem, Finding]:
 def _shuffled_without_copies(problem: Problem) -> Problem:
     """A copy of a row that trained the classifier is not held out, and adds no evidence."""
     train = problem.train
-    first = copies(train.without(problem.counters).everything())
+    first = copies(train.without(problem.counters).everything(), train.y)
     is_copy = first != np.arange(len(first))
-    if (train.y != train.y[first]).sum() > DISAGREEING * is_copy.sum():
-        is_copy[:] = False
+    is_copy &= agree(train.y, first, is_copy)
     originals = np.flatnonzero(~is_copy)
     if extra := is_copy.sum():
         problem.notes.append(f"{extra:,} training row(s) are copies of others, and count once")
@@ -89,7 +86,9 @@ def _diagnose(found: Reweighted, held: Measured, goal: Goal) -> Diagnosis:
         )
     if found.estimate > goal.epsilon:
         return Diagnosis("shift", f"the error on held-out rows is only {error:.3f}", similar)
-    if found.covariate_bound <= goal.epsilon:
+    if found.covariate_bound <= goal.epsilon or (
+        found.shares_moved and found.bound > found.covariate_bound
+    ):
         evidence = "the test rows allow a larger share of a class that the classifier often misses"
         advice = "lower that class's error, or add columns that reveal it"
         return Diagnosis("shift" if found.shares_moved else "too little data", evidence, advice)
