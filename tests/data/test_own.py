@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from shiftproof.data.own.dataset import linked
+from shiftproof.data.own.pixels import pixels, survey
 from shiftproof.data.prepare import prepare
 from shiftproof.data.source import Source
+from shiftproof.data.split import draw
 from shiftproof.errors import InputError
 
 ROWS = 400
@@ -120,8 +122,8 @@ def write_images(folder, counts):
     for name, count in counts.items():
         (folder / name).mkdir(parents=True)
         for index in range(count):
-            pixels = generator.integers(256, size=(9, 12, 3), dtype=np.uint8)
-            Image.fromarray(pixels).save(folder / name / f"{index}.{'PNG' if index % 2 else 'jpg'}")
+            noise = generator.integers(256, size=(9, 12, 3), dtype=np.uint8)
+            Image.fromarray(noise).save(folder / name / f"{index}.{'PNG' if index % 2 else 'jpg'}")
     return Source("own_images", str(folder), image_size=8)
 
 
@@ -173,3 +175,102 @@ def test_bad_arrays(tmp_path, arrays, message):
     np.savez(tmp_path / "a.npz", **arrays)
     with pytest.raises(InputError, match=message):
         prepare(Source("own_arrays", str(tmp_path / "a.npz")))
+
+
+def test_rows_with_few_distinct_features_get_an_ordinary_split(load):
+    generator = np.random.default_rng(0)
+    deck, sex = generator.choice(4, 2200, p=[0.4, 0.3, 0.2, 0.1]), generator.random(2200) < 0.2
+    data = load(
+        pd.DataFrame({"deck": deck, "sex": sex, "outcome": generator.random(2200) < 0.3 + sex / 3})
+    )
+    assert data.test.sum() == 440
+    assert len(set(data.cluster)) == 2200
+
+
+def test_validation_shares_no_entity_with_training(load, frame):
+    data = load(frame, entity="owner")
+    small, large = (draw(data, (size, data.available[1]), seed=1) for size in (150, 250))
+    assert not set(frame["owner"][large.training]) & set(frame["owner"][large.validation])
+    assert set(small.validation) <= set(large.validation)
+
+
+@pytest.mark.parametrize("stray", [True, False])
+def test_extreme_values_do_not_flatten_a_column(load, stray):
+    hidden = np.random.default_rng(0).normal(size=3000)
+    seen = np.where(np.arange(3000) == 7, 999_999, hidden) if stray else np.exp(4 * hidden)
+    data = load(pd.DataFrame({"a": seen.round(9), "outcome": hidden + np.sin(np.arange(3000)) > 1}))
+    assert np.corrcoef(data.x[:, 0], hidden)[0, 1] > 0.99
+    assert not stray or any("999999.0 in row 9 lies far" in note for note in data.about.notes)
+
+
+@pytest.mark.parametrize("kind", [str, float])
+def test_a_column_that_equals_the_label_is_named(load, frame, kind):
+    assert not any("gives the class away" in note for note in load(frame).about.notes)
+    notes = load(frame.assign(flag=(frame["outcome"] == "fraud").astype(kind))).about.notes
+    assert "'flag' all but gives the class away" in notes[0]
+
+
+def test_several_classes_are_kept_and_samples_grow_by_halves(load, frame):
+    data = load(frame, label="site")
+    assert data.about.classes == ["north", "south", "east"]
+    sample = np.concatenate(draw(data, (100, 20), seed=0))
+    north, south, east = np.bincount(data.y[sample])
+    shares = data.class_shares
+    assert (north + south, east) == (100, 20)
+    assert north == pytest.approx(100 * shares[0] / (shares[0] + shares[1]), abs=1)
+
+
+def test_a_file_without_a_header_is_called_so(tmp_path):
+    (tmp_path / "t.csv").write_text("5.1,3.5,setosa\n4.9,3.0,setosa\n")
+    for label in (None, "species"):
+        with pytest.raises(InputError, match="seems to have no header"):
+            prepare(Source("own_table", str(tmp_path / "t.csv"), label=label))
+
+
+def test_linked_folders_are_followed_and_debris_is_skipped(tmp_path):
+    source = write_images(tmp_path / "set", {"a": 9, "b": 6, "__MACOSX": 0})
+    write_images(tmp_path / "elsewhere", {"more": 5})
+    (tmp_path / "set/a/more").symlink_to(tmp_path / "elsewhere/more")
+    (tmp_path / "set/a/loop").symlink_to(tmp_path / "set")
+    assert np.bincount(prepare(source).y).tolist() == [14, 6]
+    whole = (tmp_path / "set/a/1.PNG").read_bytes()
+    for damaged in (whole[:60], whole[:37] + b"????" + whole[41:]):
+        (tmp_path / "set/a/1.PNG").write_bytes(damaged)
+        with pytest.raises(InputError, match=r"1\.PNG cannot be read"):
+            prepare(source)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "pgm"])
+@pytest.mark.parametrize("top", [255, 4095, 65535])
+def test_deep_images_are_scaled_by_the_range_of_them_all(tmp_path, suffix, top):
+    files = [tmp_path / f"{name}.{suffix}" for name in "ab"]
+    for file, value in zip(files, (top, top // 3), strict=True):
+        Image.fromarray(np.full((8, 8), value, np.uint16)).save(file)
+    assert [pixels(file, 4, survey(files)[0]).mean() for file in files] == [255, 85]
+
+
+@pytest.mark.parametrize("shade", [0, 255])
+def test_a_shape_on_a_transparent_ground_shows(tmp_path, shade):
+    layers = np.full((8, 8, 4), shade, np.uint8)
+    layers[..., 3] = 255 * np.eye(8)
+    Image.fromarray(layers).save(tmp_path / "a.png")
+    assert ((pixels(tmp_path / "a.png", 8, 255)[..., 0] == shade) == np.eye(8)).all()
+
+
+@pytest.mark.parametrize("names", [("{}_images", "{}_labels"), ("x_{}", "y_{}")])
+def test_arrays_saved_in_parts_keep_their_split(tmp_path, names):
+    generator, arrays = np.random.default_rng(0), {}
+    for part, count in {"train": 30, "val": 6, "test": 12}.items():
+        arrays[names[0].format(part)] = generator.integers(256, size=(count, 8, 8), dtype=np.uint8)
+        arrays[names[1].format(part)] = np.resize([b"cat", b"cat", b"dog"], (count, 1))
+    np.savez(tmp_path / "a.npz", **arrays)
+    data = prepare(Source("own_arrays", str(tmp_path / "a.npz")))
+    assert (data.available, data.test.sum(), data.about.minority) == ((24, 12), 12, "dog")
+
+
+def test_the_long_tail_has_the_usual_counts(cifar):
+    data = prepare(Source("cifar_tail", "auto", ratio=10, ratios=[10, 100]))
+    counts = np.bincount(data.y[np.concatenate(draw(data, (11_515, 891), seed=0))])
+    assert counts.tolist() == [5000, 2997, 1796, 1077, 645, 387, 232, 139, 83, 50]
+    assert sum(data.available) == 20_431
+    assert np.bincount(data.y[data.test]).tolist() == [1000] * 10

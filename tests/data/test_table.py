@@ -4,6 +4,7 @@ import datetime
 import gzip
 import lzma
 import re
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -302,3 +303,29 @@ def test_the_quick_way_reads_what_the_careful_way_does(rows, separator, end):
 def test_a_word_far_down_a_column_of_numbers_is_named(read):
     with pytest.raises(InputError, match="row 302, column 'a': 'old'"):
         read("a,b\n" + "1.5,2\n" * 300 + "old,2\n").numbers("a")
+
+
+def test_a_zip_with_one_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("export/t.csv", CLEAN)
+        archive.writestr("__MACOSX/export/._t.csv", "debris")
+    assert_clean(read_table(tmp_path / "t.zip"))
+    with zipfile.ZipFile(tmp_path / "t.zip", "a") as archive:
+        archive.writestr("other.csv", CLEAN)
+    with pytest.raises(InputError, match="holds 2 files"):
+        read_table(tmp_path / "t.zip")
+
+
+def test_arff_is_named(read):
+    with pytest.raises(InputError, match="ARFF or KEEL"):
+        read("% iris\n@RELATION iris\n@attribute a real\n@data\n1,2\n3,4\n")
+
+
+def test_clock_times_and_durations_in_a_workbook_are_numbers(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["start", "took"])
+        for column, look in enumerate(["hh:mm:ss", "[h]:mm:ss"]):
+            sheet.write_column(1, column, [0.25, 0.5], book.add_format({"num_format": look}))
+    table = read_table(tmp_path / "t.xlsx")
+    assert [table.numbers(name).tolist() for name in table.names] == [[21_600, 43_200]] * 2

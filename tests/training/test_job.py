@@ -160,7 +160,7 @@ def test_a_run_never_mixes_two_versions_of_a_helper(data, tmp_path):
 
 
 def test_faults_in_a_users_functions_are_named(data, tmp_path, own):
-    with pytest.raises(InputError, match="three must give two logits"):
+    with pytest.raises(InputError, match="three must give 2 logits"):
         train_job(replace(PLAN, network=f"{own}:three"), data, tmp_path / "record.json")
     with pytest.raises(InputError, match="per_row must return one number"):
         train_job(replace(PLAN, method=f"{own}:per_row"), data, tmp_path / "record.json")

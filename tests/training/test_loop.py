@@ -118,9 +118,12 @@ class Trace(TorchDispatchMode):
         return result
 
 
-@pytest.mark.parametrize("name", METHODS)
-def test_no_operation_in_an_epoch_reads_a_value_or_has_a_shape_that_depends_on_one(data, name):
-    run = start(data, method=name)
+RECIPES = [{"method": "ldam_drw", "epochs": 5}, *map(vars, selftest.RECIPES.values())]
+
+
+@pytest.mark.parametrize("changes", [*({"method": name} for name in METHODS), *RECIPES])
+def test_no_operation_in_an_epoch_reads_a_value_or_has_a_shape_that_depends_on_one(data, changes):
+    run = start(data, **changes)
     with Trace() as trace:
         list(run.train())
     waiting = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
@@ -158,9 +161,11 @@ def capturing_lane(data, monkeypatch):
     return type("Captured", (Lane,), {"compile": CudaLane.compile, "stream": None})(data.device)
 
 
-@pytest.mark.parametrize("name", ["group_dro", "last_layer", "cvar_dro"])
-def test_captured_steps_replay_as_eager_ones(data, name, capturing_lane):
-    eager, captured = start(data, method=name), start(data, capturing_lane, method=name)
+@pytest.mark.parametrize(
+    "changes", [{}, {"method": "last_layer"}, {"method": "cvar_dro"}, *RECIPES]
+)
+def test_captured_steps_replay_as_eager_ones(data, changes, capturing_lane):
+    eager, captured = start(data, **changes), start(data, capturing_lane, **changes)
     list(eager.train())
     list(captured.train())
     torch.testing.assert_close(captured.state, eager.state, rtol=0, atol=0)

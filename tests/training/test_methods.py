@@ -173,6 +173,6 @@ def test_predictions_use_raw_logits(data, name):
         features = data.inputs(rows)
         for layer in list(plain.network)[:-1]:
             features = layer(features)
-        cosines = torch.cosine_similarity(features[:, None], last_layer(plain.network).weight, 2)
+        cosines = torch.cosine_similarity(features[:, None], last_layer(plain.network, 2).weight, 2)
         expected = cosines[:, 1] - cosines[:, 0]
     torch.testing.assert_close(run.test_scores(), expected)

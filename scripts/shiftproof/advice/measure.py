@@ -13,7 +13,7 @@ from shiftproof.advice.answer import Advice, Estimate, Purchase, Worth
 from shiftproof.advice.folds import FOLDS, rounds
 from shiftproof.advice.inputs import Inputs
 from shiftproof.advice.learners import REMEDIES, Fitted, Learner
-from shiftproof.advice.study import Study
+from shiftproof.advice.study import FITS, Study
 from shiftproof.arrays import Floats, Mask
 from shiftproof.data.sizes import halves
 from shiftproof.errors import InputError
@@ -22,7 +22,7 @@ from shiftproof.stats.thresholds import by_code, predictions
 
 SHARED = 1.5
 """Folds share training rows, so their mean varies more than that of independent rows would."""
-MOST_ROUNDS, ROWS_IN_ALL = 3, 10_000
+MOST_ROUNDS, ROWS_IN_ALL = 2, 4_000
 """Small data is cross-validated again, with other folds."""
 FEWEST_FOR_DEEPER = 40
 
@@ -87,7 +87,7 @@ def measure(inputs: Inputs, costs: Mapping[str, float], budget: float | None) ->
     task, names = inputs.task, inputs.names
     classes, each_names = len(inputs.classes), names if len(names) > 2 else []
     count = min(max(ROWS_IN_ALL // (len(task.y) * (classes - 1)), 1), MOST_ROUNDS)
-    fits = count * FOLDS * (len(REMEDIES) * len(task.kinds) + 4 + len(each_names))
+    fits = count * (FITS * len(REMEDIES) * len(task.kinds) + FOLDS * (4 + len(each_names)))
     with tqdm(
         desc="Cross-validating", total=fits, unit=" fits", delay=5, leave=False, mininterval=1
     ) as bar:

@@ -111,7 +111,7 @@ def is_optional(plan: Plan, data: Prepared) -> bool:
     return plan.method not in PAPER_METHODS or not data.about.is_cifar
 
 
-def main(plan: dict[str, Any], data: Path, record: Path, device: str, swept: bool) -> None:
+def main(plan: dict[str, Any], data: Path, record: Path, device: str, swept: bool = False) -> None:
     """A job of the workflow, in a process of its own. A `swept` value may be one that diverges."""
     parsed = Plan.parse(plan)
     prepared = Prepared.load(data, parsed.data_key)
