@@ -49,8 +49,8 @@ def test_the_accuracy_covers_the_bayes_rate_and_fresh_rows_agree():
 def test_a_scarce_minority_is_worth_collecting_and_gets_the_budget():
     rng = np.random.default_rng(0)
     x = rng.uniform(-1, 1, (12_000, 2))
-    y = (np.sin(9 * x) > 0).all(axis=1)
-    kept = np.r_[np.flatnonzero(~y)[:3000], np.flatnonzero(y)[:70]]
+    y = (np.sin(20 * x) > 0).all(axis=1)
+    kept = np.r_[np.flatnonzero(~y)[:3000], np.flatnonzero(y)[:150]]
     advice = advise((x[kept], y[kept]), costs={"minority": 5, False: 1}, budget=500)
     assert advice.model.startswith("boosting")
     assert advice.minority.verdict == "gain"

@@ -67,10 +67,14 @@ class Study:
         scores = np.concatenate([self._scores(learner, k, self._fold_of != outer) for k in others])
         rows = np.concatenate([self.plan.folds[k][1] for k in others])
         y, group = self.task.y[rows], self.task.group[rows]
-        cut = 0.0
+        fold, said, cut = self._fold_of[rows], predictions(scores, 0, self._shares), 0.0
         if learner.remedy == "with a tuned threshold":
             cut = best_threshold(scores, y, group, self._shares)
-        return float(by_code(predictions(scores, cut, self._shares) == y, group).mean()), cut
+            # On the rows that it was tuned to, a threshold would beat its rivals unfairly.
+            for part in (fold == k for k in others if others[1:]):
+                own = best_threshold(scores[~part], y[~part], group[~part], self._shares)
+                said[part] = predictions(scores[part], own, self._shares)
+        return float(by_code(said == y, group).mean()), cut
 
     def _right(self, learners: list[Learner], kept: Mask | None = None) -> Floats:
         right = np.empty(len(self._y))
