@@ -18,7 +18,7 @@ from shiftproof.benchmarks.case import Case, Work
 from shiftproof.errors import CheckError, one_line_errors
 
 SUITES = [m.name for m in pkgutil.iter_modules(benchmarks.__path__)]
-SUITES = [name for name in SUITES if name not in ("__main__", "case")]
+SUITES = [name for name in SUITES if name not in ("__main__", "case", "plain")]
 PROGRAMS = {
     "python": sys.executable,
     "shiftproof": str(Path(sys.executable).with_name("shiftproof")),

@@ -1,4 +1,4 @@
-"""`certify` beside the drift tests that it replaces, and the table reader beside pandas."""
+"""`certify` beside the same estimate written plainly, and the table reader beside pandas."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,55 +9,51 @@ import polars as pl
 
 from shiftproof.arrays import Floats, Mask
 from shiftproof.benchmarks.case import Case
+from shiftproof.benchmarks.plain import PLAIN, plain_certify
 from shiftproof.data.table import read_table
 from shiftproof.tds.certify.api import certify
-from shiftproof.tds.drift import domain_classifier_test, mmd_test
+from shiftproof.tds.drift import domain_classifier_test
 
-PEERS = {
-    "domain classifier": domain_classifier_test,
-    "MMD on only 2,000 + 2,000 of the rows": mmd_test,
-}
 PEER_COMMAND = """
 import sys, pandas
-from shiftproof.tds.drift import {0}
+from shiftproof.benchmarks.plain import plain_certify
 train, test = map(pandas.read_csv, sys.argv[1:])
-print({0}(train.drop(columns="y").to_numpy(), test.to_numpy()))
+print(plain_certify(train.drop(columns="y").to_numpy(), train["y"].to_numpy(), test.to_numpy()))
 """
 
 
 def cases() -> Iterator[Case]:
-    x, y, test = _sample(10_000, 20, steepness=20)
-    size = "10,000 + 10,000 rows, d = 20"
-    pl.DataFrame(x).with_columns(y=y).write_csv("train.csv", float_precision=6)
-    pl.DataFrame(test).write_csv("test.csv", float_precision=6)
-    command = ["shiftproof", "certify", "train.csv", "test.csv", "--label", "y"]
-    work = partial(certify, (x, y), test)
-    for name, peer in PEERS.items():
-        yield Case("certify, accepting", "python", size, work, name, partial(peer, x, test))
-        script = ["python", "-c", PEER_COMMAND.format(peer.__name__), "train.csv", "test.csv"]
-        yield Case("certify, accepting", "command", size, command, name, script)
-    whole = partial(mmd_test, x, test, max_rows=len(x))
-    yield Case("certify, accepting", "python", size, work, "MMD on all the rows", whole)
-    for feature, rows, width, steepness, noise_free in (
-        ("certify, explaining a rejection", 10_000, 20, 3, False),
-        ("certify --noise-free", 10_000, 20, 1e12, True),
-        ("certify, accepting", 100_000, 50, 20, False),
-    ):
-        x, y, test = _sample(rows, width, steepness)
+    for rows in (10_000, 1_000_000):
+        x, y, test = _sample(rows, 20, steepness=20)
+        size = f"{rows:,} + {rows:,} rows, d = 20"
+        pl.DataFrame(x).with_columns(y=y).write_csv("train.csv", float_precision=6)
+        pl.DataFrame(test).write_csv("test.csv", float_precision=6)
+        command = ["shiftproof", "certify", "train.csv", "test.csv", "--label", "y"]
+        script = ["python", "-c", PEER_COMMAND, "train.csv", "test.csv"]
+        yield Case("certify", "command", size, command, PLAIN, script)
+        if rows <= 10_000:
+            ours, peer = partial(certify, (x, y), test), partial(plain_certify, x, y, test)
+            yield Case("certify", "python", size, ours, PLAIN, peer)
+    for width, steepness, noise_free in ((20, 20, False), (20, 1e12, True), (100, 1e12, True)):
+        x, y, test = _sample(10_000, width, steepness)
         yield Case(
-            feature,
+            "certify --noise-free" if noise_free else "certify --method logistic",
             "python",
-            f"{rows:,} + {rows:,} rows, d = {width}",
-            partial(certify, (x, y), test, noise_free=noise_free),
-            "domain classifier",
+            f"10,000 + 10,000 rows, d = {width}",
+            partial(certify, (x, y), test, method="logistic", noise_free=noise_free),
+            "a drift test, by a domain classifier",
             partial(domain_classifier_test, x, test),
         )
     for rows in (10_000, 1_000_000):
-        path = f"{rows}.csv"
-        pl.DataFrame(_sample(rows, 10, 1)[0]).write_csv(path, float_precision=6)
-        size = f"{rows:,} rows, 10 columns"
-        ours, theirs = partial(_read_numbers, path), partial(pd.read_csv, path)
-        yield Case("read a CSV table", "python", size, ours, "pandas", theirs)
+        frame = pl.DataFrame(_sample(rows, 10, 1)[0])
+        words = np.random.default_rng(0).choice(["north", "south", "east"], rows)
+        for kind, table in (
+            ("numbers", frame),
+            ("numbers and text", frame.with_columns(site=words)),
+        ):
+            table.write_csv(path := "table.csv", float_precision=6)
+            size, theirs = f"{rows:,} rows of {kind}", partial(pd.read_csv, path)
+            yield Case("read a CSV table", "python", size, partial(_read, path), "pandas", theirs)
 
 
 def _sample(rows: int, width: int, steepness: float) -> tuple[Floats, Mask, Floats]:
@@ -69,6 +65,9 @@ def _sample(rows: int, width: int, steepness: float) -> tuple[Floats, Mask, Floa
     return x, y, 1.2 * test + 0.1
 
 
-def _read_numbers(path: str) -> list[Floats]:
+def _read(path: str) -> list[object]:
     table = read_table(path)
-    return [table.numbers(name) for name in table.names]
+    return [
+        table.categories(n) if table.kind(n) == "category" else table.numbers(n)
+        for n in table.names
+    ]

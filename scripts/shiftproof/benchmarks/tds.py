@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import linprog
-from sklearn.linear_model import QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
 from shiftproof.arrays import Floats
@@ -58,18 +57,11 @@ def _all_pairs(x: Floats, y: Labels, z: Floats) -> float:
     return max(float(np.abs(weighted[i : i + 1024] @ splits[i:].T).max()) for i in starts) / 2
 
 
-def _median_regression(x: Floats, y: Labels, z: Floats) -> object:
-    """The fit alone, without the test of moments."""
-    features = PolynomialFeatures(3, include_bias=False).fit_transform(x)
-    return QuantileRegressor(alpha=0).fit(features, y)
-
-
 PEERS: dict[str, tuple[str, Callable[[Floats, Labels, Floats], object], int | None]] = {
     "version-space": ("SciPy linprog, row by row", _lp_for_each_row, PEER_ROWS),
     "quadratic": ("SciPy linprog, row by row", partial(_lp_for_each_row, degree=2), PEER_ROWS),
     "intersection": ("SciPy linprog, row by row", _hull_lp_for_each_row, PEER_ROWS),
     "discrepancy": ("NumPy, all pairs of dichotomies", _all_pairs, None),
-    "agnostic": ("scikit-learn QuantileRegressor", _median_regression, None),
 }
 
 

@@ -28,7 +28,7 @@ def write_table(rows: int) -> str:
 
 
 def cases() -> Iterator[Case]:
-    for command in ("run", "risk", "certify"):
+    for command in ("run", "risk", "certify", "advise"):
         yield Case("start-up", "command", f"{command} --help", ["shiftproof", command, "--help"])
     yield snakemake("dry run", "paper preset", "--dry-run", "--config", "preset=paper")
     cifar = Source("cifar_pair", "auto", "ship", "truck", 10)

@@ -22,7 +22,12 @@ BANDS = {
     "tuned_accuracy": "Tuned threshold (%)",
     "test_auc": "AUC (%)",
 }
-COLUMNS = 4
+MOST_COLUMNS = 5
+
+
+def columns_for(panels: int) -> int:
+    """As few lines as will do, evenly filled."""
+    return -(-panels // -(-panels // MOST_COLUMNS))
 
 
 def swept_methods(summary: pd.DataFrame) -> list[str]:
@@ -63,7 +68,7 @@ def plot_series(axes: Axes, rows: pd.DataFrame, series: str, measure: str) -> No
 
 def grid(methods: Sequence[str], height: float, bands: int = 1) -> tuple[Figure, Any]:
     """Axes by method, then by band. Each band has one vertical scale."""
-    columns = min(COLUMNS, len(methods))
+    columns = columns_for(len(methods))
     lines = -(-len(methods) // columns)
     tall = min(0.6 + height * bands * lines, 8)
     figure = canvas(tall, min(TEXT_WIDTH, 2 + 1.5 * columns))
@@ -90,7 +95,7 @@ def grid(methods: Sequence[str], height: float, bands: int = 1) -> tuple[Figure,
 
 
 def label_bands(panels: dict[str, list[Axes]], labels: Sequence[str]) -> None:
-    for bands in list(panels.values())[::COLUMNS]:
+    for bands in list(panels.values())[:: columns_for(len(panels))]:
         for axes, label in zip(bands, labels, strict=True):
             axes.set_ylabel(label)
 
@@ -101,6 +106,7 @@ def finish(figure: Figure, horizontal: str) -> Figure:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=len(entries))
+    if len(entries) > 1:
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=len(entries))
     figure.supxlabel(horizontal, fontsize="medium")
     return figure

@@ -14,8 +14,10 @@ import torch
 from shiftproof.data.about import About
 from shiftproof.data.prepared import Prepared
 from shiftproof.errors import one_line_errors
+from shiftproof.training.augment import variants
 from shiftproof.training.devices import device_kind, device_name
 from shiftproof.training.lanes import lane_type
+from shiftproof.training.networks import build_network
 from shiftproof.training.plan import Plan
 from shiftproof.training.process import own_process, use_all_gpu_queues
 from shiftproof.training.reference import plain_network, plain_steps
@@ -45,8 +47,10 @@ def noise_images(majority: int, minority: int, test: int) -> Prepared:
 def usual_loop(data: Tensors, plan: Plan) -> Iterator[int]:
     """Yields the images in each step."""
     generator = np.random.default_rng(0)
-    batches = (generator.integers(sum(SIZE), size=BATCH).tolist() for _ in itertools.count())
-    network = plain_network(plan.width).to(data.device)
+    most = len(data.x) * (variants(32) if plan.augment else 1)
+    batches = (generator.integers(most, size=BATCH).tolist() for _ in itertools.count())
+    network = plain_network(plan.width) if data.images else build_network(plan, data.shape)
+    network.to(data.device)
     counts = torch.tensor(SIZE, dtype=torch.float32, device=data.device)
     for _ in plain_steps(network, build_method(plan), plan, data.prepared, counts, {0: batches}):
         yield BATCH

@@ -1,6 +1,7 @@
 """Training as it is usually written: what the fast loop is tested and timed against."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +13,7 @@ from torch.optim.lr_scheduler import (
     MultiStepLR,
     SequentialLR,
 )
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, TensorDataset
 
 from shiftproof.data.prepared import Prepared
 from shiftproof.training.method import Batch, Method
@@ -90,8 +91,11 @@ def plain_steps(
     optimiser, schedule = plain_optimiser(network, plan)
     weights = counts[0] / counts
     weights = weights / (weights @ counts / counts.sum())
+    dataset: Dataset[Any] = Images(data, plan.augment)
+    if data.x.ndim == 2:
+        dataset = TensorDataset(torch.tensor((data.x - data.mean) / data.std), torch.tensor(data.y))
     for epoch, batches in epochs.items():
-        loader = DataLoader(Images(data, plan.augment), batch_sampler=map(list, batches))
+        loader = DataLoader(dataset, batch_sampler=map(list, batches))
         for images, labels in loader:
             x, y = images.to(counts.device), labels.to(counts.device)
             optimiser.zero_grad()

@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
+from shiftproof.report.panels import columns_for
 from shiftproof.report.style import BLUE, VERMILION, canvas, plain
 from shiftproof.tables import Tables
 
-COLUMNS = 3
 CURVES = {
     "validation_accuracy": ("Validation", BLUE, "o-"),
     "test_accuracy": ("Test", VERMILION, "s--"),
@@ -15,7 +15,7 @@ CURVES = {
 def draw(tables: Tables) -> Figure:
     table = tables["sweeps"]
     panels = list(table.groupby(["method", "n_majority", "n_minority"], sort=False))
-    columns = min(COLUMNS + (len(panels) % 4 == 0), len(panels))
+    columns = columns_for(len(panels))
     lines = -(-len(panels) // columns)
     figure = canvas(min(0.4 + 1.7 * lines, 8))
     for place, ((method, majority, minority), rows) in enumerate(panels, start=1):

@@ -76,6 +76,8 @@ def results(tables: Tables) -> dict[str, str]:
     largest, base = summary[total == total.max()], summary[summary["series"] == "base"].iloc[0]
     method = [*summary["method"][summary["chosen"]], "undersample"][0]
     groups, many_classes = data["shift"] == "group", int(data["classes"]) > 2
+    names = [escape(data[half]) for half in ("majority", "minority")]
+    names = names if int(data["groups"]) > 2 else [f"``{name}''" for name in names]
     has_series = gains["comparison"].isin(SERIES).any()
     notes = "".join(rf"\item {prose(note)} " for note in facts(tables, "note").values())
     prevalence = number(100 * float(data["prevalence"]), 2)
@@ -87,8 +89,8 @@ def results(tables: Tables) -> dict[str, str]:
     return {
         "name": escape(data["name"]),
         "kind": "groups" if groups else "classes",
-        "majority-name": f"``{escape(data['majority'])}''",
-        "minority-name": f"``{escape(data['minority'])}''",
+        "majority-name": names[0],
+        "minority-name": names[1],
         "test-rows": number(int(data["test_rows"])),
         "seeds": number(summary["seeds"].max()),
         "base": size(base["n_majority"], base["n_minority"]),
@@ -100,6 +102,7 @@ def results(tables: Tables) -> dict[str, str]:
         "metrics": metrics_table(largest, groups=groups, many=many_classes),
         "judged": f"Its AUC, average precision (AP) and precision are {judged}.",
         "tuned": f"``Tuned'' is balanced accuracy {tuned} on the validation rows.",
+        "archived": flag(facts(tables, "setting")["records"] == "archive"),
         "groups": flag(groups),
         "many": flag(int(data["groups"]) > 2),
         "diverged": diverged(tables["diverged"]),
