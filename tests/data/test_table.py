@@ -220,7 +220,7 @@ def test_limits(read, tmp_path, monkeypatch):
         sheet = book.add_worksheet()
         sheet.write("A1", "a")
         sheet.write("XFD1048576", 1)
-    with pytest.raises(InputError, match="16,384 columns; the limit is 2,000"):
+    with pytest.raises(InputError, match="16,384 columns; the limit is 5,000"):
         read_table(tmp_path / "far.xlsx")
     monkeypatch.setattr(table_layout, "MAX_ROWS", 3)
     with pytest.raises(InputError, match="4 rows; the limit is 3"):

@@ -58,7 +58,7 @@ def inputs_of(data: Dataset) -> Inputs:
         place, size = places(data.cluster, shuffled_strata(data.strata, 0))
         kept = place < size * MOST_ROWS / counts[data.group.codes]
         notes.append(f"A random {MOST_ROWS:,} rows of each larger class or group are used.")
-    rows = Design(encoder, np.ascontiguousarray(encoder.read(table, kept)))
+    rows = Design(encoder, encoder.read(table, kept)).for_many_fits()
     kinds: tuple[Kind, ...] = ("logistic regression", "boosting")
     if is_image or len(classes) > MOST_BOOSTED_CLASSES:
         kinds = kinds[:1]

@@ -52,7 +52,10 @@ def cases() -> Iterator[Case]:
             ("numbers and text", frame.with_columns(site=words)),
         ):
             table.write_csv(path := "table.csv", float_precision=6)
-            size, theirs = f"{rows:,} rows of {kind}", partial(pd.read_csv, path)
+            size, theirs = (
+                f"{rows:,} rows of {kind}",
+                partial(pd.read_csv, path, dtype={"site": "category"}),
+            )
             yield Case("read a CSV table", "python", size, partial(_read, path), "pandas", theirs)
 
 

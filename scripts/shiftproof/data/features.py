@@ -16,7 +16,7 @@ from shiftproof.errors import InputError
 
 MAX_LEVELS = 50
 """The most frequent values of a column get a feature each; the rarer ones share one."""
-MAX_FEATURES = 2_000
+MAX_FEATURES = 5_000
 MAX_ENTRIES = 400_000_000
 IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row ?(names?)?|unnamed:? \d+))$|[a-z]I[dD]$"

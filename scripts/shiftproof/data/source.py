@@ -29,7 +29,7 @@ APPLICABLE = {
     "own_arrays": ("minority", "label", "group", "minority_group", "entity", "backbone"),
     "own_table": ("minority", "label", "group", "minority_group", *TABLE_SETTINGS),
 }
-DEFAULT_BACKBONE = "resnet50.a1_in1k"
+DEFAULT_BACKBONE = "vit_small_patch14_dinov2.lvd142m"
 
 
 def kind_of(path: Path) -> Kind:

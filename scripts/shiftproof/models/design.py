@@ -10,6 +10,7 @@ from shiftproof.arrays import Codes, Floats, Mask
 from shiftproof.data.features import MAX_LEVELS, Encoder, OneHot, Scaled, Selection, scaled
 
 BINS = 255
+MOST_KEPT = 100_000_000
 TREE_LEVELS = 253
 """Trees tell so many values of a category apart. The rarer ones share a code."""
 
@@ -19,12 +20,15 @@ class Design:
     encoder: Encoder
     values: Floats
     """As `encoder.read` gives them."""
+    features: NDArray[Any] | None = None
+    """What `linear` gives, where that is kept."""
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Selection) -> Self:
-        return replace(self, values=self.values[rows])
+        features = None if self.features is None else self.features[rows]
+        return type(self)(self.encoder, self.values[rows], features)
 
     @property
     def is_category(self) -> Mask:
@@ -54,13 +58,20 @@ class Design:
         return replace(self, values=values)
 
     def linear(self) -> NDArray[Any]:
-        return self.encoder.expand(self.values, np.float32)
+        kept = self.features
+        return self.encoder.expand(self.values, np.float32) if kept is None else kept
+
+    def for_many_fits(self) -> Self:
+        """With its features made once, if they fit in memory, and its rows in one piece each."""
+        fits = len(self) * len(self.encoder.names) <= MOST_KEPT
+        features = np.ascontiguousarray(self.linear()) if fits else None
+        return type(self)(self.encoder, np.ascontiguousarray(self.values), features)
 
     def for_trees(self) -> Floats:
         return np.minimum(self.values, np.where(self.is_category, TREE_LEVELS, np.inf))
 
     def stacked(self, other: "Design") -> Self:
-        return replace(self, values=np.vstack([self.values, other.values]))
+        return type(self)(self.encoder, np.vstack([self.values, other.values]))
 
     def without(self, names: list[str]) -> Self:
         kept = [i for i, column in enumerate(self.encoder.columns) if column.column not in names]

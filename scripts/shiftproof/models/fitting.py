@@ -93,7 +93,8 @@ def logistic(
     small = width * (len(seen) - 1) <= NEWTON
     solver = "newton-cholesky" if small else "lbfgs"
     model = LogisticRegression(C=1 / strength, solver=solver, max_iter=20 if small else 60)
-    with warnings.catch_warnings():
+    # NumPy's and SciPy's pools of threads would fight over the cores.
+    with warnings.catch_warnings(), THREADS.limit(limits=1):
         warnings.simplefilter("ignore", ConvergenceWarning)  # it is judged on other rows
         warnings.simplefilter("ignore", UserWarning)  # many classes on few rows
         warnings.simplefilter("ignore", RuntimeWarning)  # Newton's method hands over to L-BFGS

@@ -46,7 +46,7 @@ class Optimiser:
         gradients = list(gradients)
         if self.protocol.clip_norm:
             norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
-            shrink = (self.protocol.clip_norm / (norm + 1e-6)).clamp(max=1)
+            shrink = norm.add_(1e-6).reciprocal_().mul_(self.protocol.clip_norm).clamp_(max=1)
             gradients = list(torch._foreach_mul(gradients, shrink))
         (self._adamw if self.squares else self._sgd)(parameters, gradients)
 

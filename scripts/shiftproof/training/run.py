@@ -1,6 +1,7 @@
 """The training loop: one method, seed and size, written once for every device."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from functools import partial
 from typing import Any
@@ -51,6 +52,9 @@ class Run:
         self.batch_size = plan.resolved_batch_size(prepared)
         self.precision = precision_of(plan.precision, device, images=data.images)
         self.layout = layout_of(plan, device, images=data.images)
+        self.autocast: AbstractContextManager[object] = nullcontext()
+        if self.precision == "bf16":
+            self.autocast = torch.autocast(device.type, torch.bfloat16, cache_enabled=False)
         self.method = build_method(plan)
         self.method.set_groups(prepared.groups)
         self.method.to(device)
@@ -74,15 +78,15 @@ class Run:
 
     def logits(self, rows: Tensor, variant: Tensor | None = None) -> Tensor:
         inputs = self.data.inputs(rows, variant).contiguous(memory_format=self.layout)
-        device, bf16 = self.data.device.type, self.precision == "bf16"
-        with torch.autocast(device, torch.bfloat16, enabled=bf16, cache_enabled=False):
+        with self.autocast:
             logits: Tensor = self.network(inputs)
         return logits.float()
 
     def batch(self, rows: Tensor) -> Batch:
-        y, group = self.data.y[rows], self.data.group[rows]
+        y, group = self.data.y.index_select(0, rows), self.data.group.index_select(0, rows)
         by_class = self.data.prepared.about.shift == "label"
-        return Batch(y, group, self.group_weights[group], self.counts, self.progress, by_class)
+        weight = self.group_weights.index_select(0, group)
+        return Batch(y, group, weight, self.counts, self.progress, by_class)
 
     def step(self, rows: Tensor, parameters: list[Any]) -> None:
         variant = None

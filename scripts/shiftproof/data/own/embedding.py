@@ -19,8 +19,10 @@ from shiftproof.files import is_whole_zip, replacing
 from shiftproof.keys.code import Code
 from shiftproof.keys.digests import key_of
 
-SMALLEST, LARGEST = 128, 224
+SMALLEST, LARGEST = 128, 160
 """Images keep their own side within these limits, unless the model takes only one."""
+NATIVE_UP_TO = 256
+"""A transformer that was trained on larger images is given smaller ones, for speed."""
 
 
 class UnavailableError(InputError):
@@ -50,7 +52,7 @@ def load_backbone(name: str) -> Any:
         raise InputError(f"backbone: {name!r} is neither a folder nor a model that timm knows")
     logging.disable(logging.WARNING)  # the hub's client reports each retry
     try:
-        return timm.create_model(wanted, pretrained=True, num_classes=0).eval()
+        model = timm.create_model(wanted, pretrained=True, num_classes=0).eval()
     except Exception as error:  # the hub's client has errors of its own for each way to fail
         raise UnavailableError(
             f"the backbone {name!r} cannot be loaded ({type(error).__name__}). Offline, name a "
@@ -58,12 +60,30 @@ def load_backbone(name: str) -> Any:
         ) from error
     finally:
         logging.disable(logging.NOTSET)
+    return model
+
+
+def side_for(model: Any, own_side: int) -> int:
+    """Near the images' own. A transformer's is a whole number of patches."""
+    config, wanted = model.pretrained_cfg, min(max(own_side, SMALLEST), LARGEST)
+    native = int(config["input_size"][-1])
+    if not config.get("fixed_input_size"):
+        return min(wanted, native)
+    if native <= NATIVE_UP_TO or type(model).__name__ != "VisionTransformer":
+        return native
+    patch = int(model.patch_embed.patch_size[0])
+    return wanted // patch * patch
 
 
 def features_of(model: Any, images: NDArray[Any], side: int) -> NDArray[np.float32]:
     """`images` have their channels last, and values from 0 to 255."""
     import torch
 
+    if (
+        model.pretrained_cfg.get("fixed_input_size")
+        and side != model.pretrained_cfg["input_size"][-1]
+    ):
+        model.set_input_size(img_size=(side, side))
     x = torch.tensor(images).movedim(-1, 1).float().div_(255)
     x = x[:, :3] if x.shape[1] >= 3 else x[:, :1].expand(-1, 3, -1, -1)
     if x.shape[2:] != (side, side):
@@ -87,9 +107,7 @@ def embed(
     file = cache_folder("embeddings") / f"{key}.npz"
     if not (file.exists() and is_whole_zip(file)):
         model = load_backbone(backbone)
-        native = model.pretrained_cfg["input_size"][-1]
-        is_fixed = model.pretrained_cfg.get("fixed_input_size")
-        side = native if is_fixed else min(max(own_side, SMALLEST), LARGEST, native)
+        side = side_for(model, own_side)
         features, prints = [], []
         with tqdm(desc="Embedding", total=count, unit=" images", delay=3, leave=False) as bar:
             for batch in images(side):

@@ -15,7 +15,7 @@ from shiftproof.arrays import Rows
 from shiftproof.errors import InputError
 
 MAX_ROWS = 20_000_000
-MAX_COLUMNS = 2_000
+MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
 HEAD = 100
 """The header is among this many first rows."""

@@ -11,6 +11,8 @@ from shiftproof.tds.logistic import Logistic
 
 HELD_OUT = 5
 """One training row in this many is held out."""
+MOST_WORK, FEWEST_ROWS = 2_000_000, 300
+"""A test row costs the square of the features, so wide data is rehearsed on fewer."""
 SEPARABLE = 0.005
 """A penalised fit errs on fewer training rows than this if a halfspace separates them."""
 
@@ -64,5 +66,7 @@ def _rehearse(learner: BaseLearner, x: Floats, y: Labels, test_rows: int) -> tup
     held, kept = np.split(order, [max(len(y) // HELD_OUT, 1)])
     kept.sort()
     again = type(learner)(epsilon=learner.epsilon, delta=learner.delta)
-    result = again.fit(x.T.take(kept, axis=1).T, y[kept]).test(x[held[:test_rows]])
+    result = again.fit(x.T.take(kept, axis=1).T, y[kept]).test(
+        x[held[: min(test_rows, MOST_WORK // x.shape[1] ** 2 + FEWEST_ROWS)]]
+    )
     return result.bound, float((result.classifier(x[held]) != y[held]).mean())
