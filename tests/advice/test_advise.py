@@ -10,13 +10,17 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from shiftproof import Encoder, InputError, advise, read_table
-from shiftproof.advice import forecast
+from shiftproof.advice import api, forecast
 from shiftproof.advice.folds import rounds
 from shiftproof.advice.learners import Task
 from shiftproof.advice.study import Study
 from shiftproof.advice.words import lines
 from shiftproof.cli.main import main
+from shiftproof.data.source import Source
 from shiftproof.models.design import Design
+from shiftproof.report.figures import advice as advice_figure
+from shiftproof.report.sections import advice as advice_section
+from shiftproof.tables import read_tables
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -189,3 +193,13 @@ def test_the_command_and_the_manual(tmp_path, monkeypatch, capsys, root):
     assert printed == names["advice"].summary()
     for name in ("balanced_accuracy", "minority_gain", "majority_gain"):
         assert printed[name]["low"] < printed[name]["value"] < printed[name]["high"]
+
+
+def test_the_workflow_gets_a_reason_where_there_is_no_answer(tmp_path):
+    frame(0, (50, 4)).to_csv(tmp_path / "t.csv", index=False)
+    source = Source("own_table", str(tmp_path / "t.csv"), label="y")
+    files = [tmp_path / f"{name}.csv" for name in ("advice", "advice_gains")]
+    api.main(vars(source), source.identity(), *files)
+    tables = read_tables(files)
+    assert "has 4 independent row" in advice_section.results(tables)["items"]
+    assert not advice_figure.draw(tables).axes[0].get_yticks().size

@@ -130,7 +130,8 @@ def test_no_operation_in_an_epoch_reads_a_value_or_has_a_shape_that_depends_on_o
     found = {function for function, *_ in trace.calls if waiting & set(function.tags)}
     assert found <= {torch.ops.aten.index.Tensor}  # only an index of booleans would wait
     indices = [i for f, args, *_ in trace.calls if f in found for i in args[1] if i is not None]
-    assert {index.dtype for index in indices} == {torch.int64}
+    assert {index.dtype for index in indices} <= {torch.int64}
+    assert len(trace.calls) > 100
 
 
 class RecordedGraph:

@@ -36,7 +36,7 @@ LAYERS = {
     "minimax": (set(), {"numpy", "scipy"}),
     "proofs": ({"minimax"}, {"mpmath", "numpy", "scipy", "sympy"}),
     "models": ({"data"}, {"numpy", "scipy", "sklearn", "threadpoolctl"}),
-    "tds": ({"data", "models"}, {"numpy", "pandas", "scipy", "sklearn", "threadpoolctl"}),
+    "tds": ({"data", "models"}, {"numpy", "pandas", "scipy", "sklearn", "threadpoolctl", "tqdm"}),
     "advice": ({"data", "models"}, {"numpy", "scipy", "tqdm"}),
     "analysis": ({"data", "minimax", "proofs.bounds", *PLANNING}, {"numpy", "pandas"}),
     "report": ({"minimax.distributions"}, {"cycler", "matplotlib", "numpy", "pandas"}),

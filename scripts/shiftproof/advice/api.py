@@ -12,7 +12,7 @@ import numpy as np
 from shiftproof.advice.answer import Advice
 from shiftproof.advice.inputs import inputs_of
 from shiftproof.advice.measure import measure
-from shiftproof.advice.words import gain_rows, lines
+from shiftproof.advice.words import GAIN_COLUMNS, gain_rows, lines
 from shiftproof.data.own import arrays, images, tabular
 from shiftproof.data.own.dataset import Dataset
 from shiftproof.data.own.embedding import UnavailableError
@@ -118,9 +118,13 @@ def main(source: dict[str, Any], identity: str, advice: Path, advice_gains: Path
         if wanted.backbone:
             raise
         data = _read(wanted)
-        data.notes.insert(0, "No backbone could be fetched, so this answer is from plain pixels.")
+        data.notes.insert(0, "No backbone could be used, so this answer is from plain pixels.")
     if wanted.identity() != identity:
         raise CheckError(f"{wanted.path} has changed since this build was planned; start it again")
-    found = measure(inputs_of(data), {}, None)
-    write_table(advice, ({"topic": topic, "text": text} for topic, text in lines(found)))
-    write_table(advice_gains, gain_rows(found))
+    try:
+        found = measure(inputs_of(data), {}, None)
+        said, gains = lines(found), gain_rows(found)
+    except InputError as error:  # the networks can still be compared
+        said, gains = [("No answer", f"{error}.")], []
+    write_table(advice, ({"topic": topic, "text": text} for topic, text in said))
+    write_table(advice_gains, gains, GAIN_COLUMNS)

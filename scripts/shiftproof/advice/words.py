@@ -3,6 +3,7 @@
 from shiftproof.advice.answer import Advice, Estimate, Worth
 from shiftproof.tables import Row
 
+GAIN_COLUMNS = ("name", "rows", "doubling", "value", "low", "high")
 VERDICTS = {"gain": "It helps.", "loss": "It harms.", "cannot tell": "The data cannot tell."}
 
 

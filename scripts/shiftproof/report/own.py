@@ -33,11 +33,9 @@ def figure(reference: str, tables: list[Path], pdf: Path, png: Path) -> None:
 def _typeset(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, Real):
         return escape(value)
-    return (
-        number(int(value))
-        if isinstance(value, Integral)
-        else escape(f"{value:.{DIGITS}g}".replace("-", "−", value < 0))
-    )
+    if isinstance(value, Integral) or abs(float(value)) >= 10**DIGITS:
+        return number(float(value))
+    return escape(f"{value:.{DIGITS}g}".replace("-", "−"))
 
 
 def section(numbers: str | None, figures: list[str], tables: list[Path], tex: Path) -> None:

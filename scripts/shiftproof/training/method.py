@@ -63,12 +63,17 @@ class Method(nn.Module):
 
 
 class UsersLoss(Method):
-    def __init__(self, reference: str, options: dict[str, float]) -> None:
+    def __init__(self, reference: str, defaults: dict[str, float], given: dict[str, float]) -> None:
         super().__init__()
-        self.reference, self.function, self.given = reference, load_function(reference), options
+        self.reference, self.function, self.defaults = reference, load_function(reference), defaults
+        # An option with a whole default may be a count, which a float would not do for.
+        self.given = {
+            name: int(value) if isinstance(defaults[name], int) and value % 1 == 0 else value
+            for name, value in given.items()
+        }
 
     def options(self) -> dict[str, float]:
-        return self.given
+        return self.defaults | self.given
 
     def loss(self, logits: Tensor, batch: Batch) -> Tensor:
         value = self.function(logits, batch, **self.given)

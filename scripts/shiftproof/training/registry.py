@@ -55,10 +55,7 @@ def build_method(plan: Plan) -> "Method":
     from shiftproof.training.method import Method, UsersLoss
 
     if ":" in plan.method:
-        defaults = default_options(plan)
-        whole = {n for n, v in plan.options.items() if isinstance(defaults[n], int) and v % 1 == 0}
-        given = {n: int(value) if n in whole else value for n, value in plan.options.items()}
-        return UsersLoss(plan.method, defaults | given)
+        return UsersLoss(plan.method, default_options(plan), plan.options)
     method = _class_of(plan.method, Method)()
     _check_names(plan, method.options())
     vars(method).update(plan.options)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from shiftproof.data.features import MAX_ENTRIES, MAX_FEATURES
 from shiftproof.data.own.dataset import Dataset, Named, linked, named
-from shiftproof.data.own.embedding import array_batches, embed, embedding_note
+from shiftproof.data.own.embedding import UnavailableError, array_batches, embed, embedding_note
 from shiftproof.data.own.holdout import prepared
 from shiftproof.data.prepared import Prepared
 from shiftproof.data.repeats import copies, equal_rows
@@ -114,7 +114,9 @@ def read(source: Source, given: Mapping[str, NDArray[Any]] | None = None) -> Dat
     data = Dataset(source, rows, classes, groups, cluster, notes, given=test)
     if x.ndim == 4 and source.backbone:
         if x.min() < 0:
-            raise InputError(f"{path}: a backbone needs pixels from 0 up, not standardised ones")
+            raise UnavailableError(
+                f"{path}: a backbone needs pixels from 0 up, not standardised ones; or use `none`"
+            )
         data.peak = 255 if x.dtype == np.uint8 else float(x.max()) or 1
         content = hashlib.sha256(np.ascontiguousarray(x).data).hexdigest(), x.shape
         found = embed(

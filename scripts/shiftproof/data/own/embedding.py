@@ -26,7 +26,7 @@ NATIVE_UP_TO = 256
 
 
 class UnavailableError(InputError):
-    """A backbone's weights could not be fetched."""
+    """A backbone cannot be used: its weights could not be fetched, or the pixels do not suit it."""
 
 
 class Embedded(NamedTuple):

@@ -25,6 +25,6 @@ def draw(tables: Tables) -> Figure:
         axes.errorbar(value, places, xerr=reach, fmt=marker, color=colour, label=label)
     names = [plain(f"{str(row.name)[:30]} ({row.rows:,})") for row in kinds.itertuples()]
     axes.set_yticks(range(len(names)), names)
-    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Gain in balanced accuracy (points)")
+    axes.set(ylim=(max(len(names), 1) - 0.5, -0.5), xlabel="Gain in balanced accuracy (points)")
     figure.legend(loc="outside upper center", ncols=2)
     return figure

@@ -1,6 +1,6 @@
 """The answer of `shiftproof advise`, with which a report on a user's data opens."""
 
-from shiftproof.report.latex import escape, prose
+from shiftproof.report.latex import escape, flag, prose
 from shiftproof.tables import Tables
 
 
@@ -9,4 +9,4 @@ def results(tables: Tables) -> dict[str, str]:
     items = (
         rf"\item[{escape(topic)}.] " + r"\\ ".join(map(prose, texts)) for topic, texts in lines
     )
-    return {"items": "\n".join(items)}
+    return {"items": "\n".join(items), "answered": flag("Model" in lines.groups)}

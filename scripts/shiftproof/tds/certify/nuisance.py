@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import logit
+from tqdm import tqdm
 
 from shiftproof.arrays import Codes, Floats, Rows
 from shiftproof.models.design import Design
@@ -74,7 +75,7 @@ def _best(first: Floats, second: Floats, y: Codes) -> Floats:
 def _folds(rows: Design, n: int, classes: int) -> Iterator[tuple[Rows, Rows, Rows]]:
     """The rows to judge, and the other labelled rows and test rows, to be fitted to."""
     every, most = np.arange(len(rows)), most_rows(rows, classes)
-    for fold in range(FOLDS):
+    for fold in tqdm(range(FOLDS), "Learning the shift", delay=3, leave=False):
         others = every[every % FOLDS != fold]
         yield every[fold::FOLDS], others[others < n][:most], others[others >= n][:most]
 
