@@ -55,3 +55,13 @@ def test_a_sweep_chooses_on_validation_rows_and_never_a_value_that_diverged(reco
     assert [run.result.test_accuracy for run in sweeps.chosen()] == [0.5]
     shown = [(row["value"], row.get("test_accuracy"), row["chosen"]) for row in sweeps.rows()]
     assert shown == [("0.1", 0.9, False), ("0.2", 0.5, True), ("9", None, False)]
+
+
+def test_archived_runs_are_labelled_and_paired_by_seed(records):
+    cells = by_cell(runs_of(records))
+    fresh = {cell: runs for cell, runs in cells.items() if cell == ("tilted", (2500, 500))}
+    first, *_ = rows = list(Comparisons(Accuracies(fresh), cells).pair_rows())
+    assert {row["archived"] for row in rows} == {True}
+    assert (first["method"], first["seeds"]) == ("tilted", 5)
+    itself = next(r for r in rows if (r["method"], r["against"]) == ("tilted", "tilted (archived)"))
+    assert (itself["gain"], itself["verdict"]) == (0, "cannot tell")

@@ -163,3 +163,39 @@ def test_editing_a_users_function_retrains_only_its_runs(study, root, tmp_path):
     assert retrained("return 1", "return 2") == {"weighted_hinge"}
     assert retrained("64", "32") == {"iw_ce", "weighted_hinge"}
     assert retrained("from torch", "# A remark.\nfrom torch") == set()
+
+
+def test_lists_are_swept_in_every_combination(study):
+    swept = study(
+        methods="iw_vs,iw_ce",
+        baselines=[],
+        seeds=1,
+        learning_rate="0.1,0.2",
+        options={"iw_vs": {"temperature": ["1", "3"]}},
+    )
+    assert [(p.method, p.learning_rate, p.options) for p in swept.jobs.values()] == [
+        ("iw_vs", 0.1, {"temperature": 1}),
+        ("iw_vs", 0.1, {}),
+        ("iw_vs", 0.2, {"temperature": 1}),
+        ("iw_vs", 0.2, {}),
+        ("iw_ce", 0.1, {}),
+        ("iw_ce", 0.2, {}),
+    ]
+
+
+def test_a_list_of_ratios_gives_a_size_for_each(study):
+    assert study(ratio=[5, 50, 10]).sizes == [(2500, 50), (2500, 250), (2500, 500)]
+    assert list(map(sum, study(preset="longtail", ratio="10,100").sizes)) == [12_406, 20_431]
+
+
+def test_archived_rivals_are_not_trained_and_must_share_the_protocol(study):
+    mine = {"preset": "longtail", "methods": "focal", "against": "undersample,ldam_drw"}
+    assert {plan.method for plan in study(**mine).jobs.values()} == {"focal"}
+    assert len(study(**mine).against) == 6
+    with pytest.raises(InputError, match="against: 'longtail' was trained with epochs=30, not 3"):
+        study(**mine, epochs=3)
+
+
+def test_the_published_long_tailed_recipe_plans(study, root):
+    planned = study(**yaml.safe_load((root / "examples/resnet32_longtail.yaml").read_text()))
+    assert {(plan.resnet_depth, plan.epochs) for plan in planned.jobs.values()} == {(32, 200)}

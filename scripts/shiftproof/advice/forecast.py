@@ -7,9 +7,9 @@ import numpy as np
 
 from shiftproof.arrays import Floats
 
-DECAY = 0.6
-"""Each doubling gains this share of what the last one did. It lies between the 0.5 of a parametric
-rate and the 0.79 of the paper's n^(−1/3)."""
+DECAY = 0.5
+"""Each doubling gains this share of what the last one did, as at a parametric rate. The paper's
+worst-case n^(−1/3) would give 0.79, which overstated the gains on public tables."""
 DOUBT = 0.6
 """The standard deviation of that rule's error, as a share of the forecast."""
 DEEPER = 3
