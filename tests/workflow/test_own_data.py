@@ -60,7 +60,7 @@ def results(tmp_path_factory, root, installed):
 def test_with_shuffled_labels_the_report_cannot_tell(results, pdf_text):
     text = pdf_text(results / "appendix.pdf")
     assert text.count("The data cannot tell") == 2
-    assert "no better than guessing" in text
+    assert "cannot be told from guessing" in text
     assert not re.search(r"\b(cats?|dogs?|CIFAR)\b", text)
 
 

@@ -23,7 +23,7 @@ def _worth(worth: Worth) -> str:
 def _model(advice: Advice) -> str:
     found = advice.balanced_accuracy
     cut = "" if advice.threshold is None else f" (a chance of {advice.threshold:.3g})"
-    useless = "" if advice.beats_guessing else " That is no better than guessing."
+    useless = "" if advice.beats_guessing else " That cannot be told from guessing one class."
     return (
         f"Use {advice.model}{cut}. Its balanced accuracy is {found.value:.1%} "
         f"[{100 * found.low:.1f}, {100 * found.high:.1f}].{useless}"

@@ -19,7 +19,10 @@ def draw(tables: Tables) -> Figure:
     for (method, rows), marker in zip(table.groupby("method", sort=False), cycle(MARKERS)):
         axes.plot(rows["group"], 100 * rows["test_accuracy"], marker=marker, label=plain(method))
     if len(groups := table.drop_duplicates("group")) <= MOST_NAMED:
-        labels = [plain(f"{str(row.name)[:14]}\n{row.rows:,.0f}") for row in groups.itertuples()]
+        labels = [
+            plain(f"{str(row.name).split(': ', 1)[-1][:14]}\n{row.rows:,.0f}")
+            for row in groups.itertuples()
+        ]
         axes.set_xticks(groups["group"], labels, rotation=90 if len(labels) > 10 else 0)
     axes.set(xlabel="From the commonest, with its rows in the sample", ylabel="Accuracy (%)")
     figure.legend(loc="outside upper center", ncols=5)

@@ -1,7 +1,5 @@
 """The networks in a report on other data than the paper's."""
 
-from typing import Any
-
 import pandas as pd
 
 from shiftproof.report.facts import (
@@ -15,10 +13,9 @@ from shiftproof.report.facts import (
     percent,
     size,
 )
-from shiftproof.report.latex import code, escape, flag, number, prose, tabular
+from shiftproof.report.latex import code, escape, flag, listing, number, prose, tabular
 from shiftproof.tables import Tables
 
-EFFECTS = {"gain": "helps", "loss": "harms", "cannot tell": "has an effect that cannot be told"}
 COMPARISONS = {
     "minority": "More minority",
     "majority": "More majority",
@@ -28,11 +25,9 @@ COMPARISONS = {
 
 
 def worth(gains: pd.DataFrame, method: str) -> str:
-    def clause(row: Any) -> str:
-        return f"{COMPARISONS[row.comparison].lower()} {EFFECTS[row.verdict]}: {gain(row)} points"
-
     rows = gains[(gains["method"] == method) & gains["comparison"].isin(SERIES)]
-    return f"For {code(method)}, {'; '.join(map(clause, rows.itertuples()))}."
+    found = listing(f"{gain(row)} from {SERIES[row.comparison]}" for row in rows.itertuples())
+    return f"In points, {code(method)} gains {found}. An interval that holds zero cannot tell."
 
 
 def ranking(largest: pd.DataFrame) -> str:
@@ -65,7 +60,7 @@ def metrics_table(rows: pd.DataFrame, *, groups: bool, many: bool) -> str:
         ]
         for row in rows.itertuples()
     ]
-    return tabular(
+    return r"\setlength{\tabcolsep}{4pt}" + tabular(
         "lr" + "r" * len(columns), ["Method", "Balanced accuracy", *columns.values()], lines
     )
 
