@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import linprog
+from scipy.optimize import linprog, nnls
 
 from shiftproof.tds.geometry import cone
+from shiftproof.tds.geometry.cone import combinable
 from shiftproof.tds.version_space import QuadraticVersionSpace, VersionSpace
 
 
@@ -97,3 +98,15 @@ def test_a_quadratic_on_the_line_decides_all_but_the_two_gaps():
     z = np.array([[-9.0], [-2], [0], [2], [9]]) + 1e6
     result = QuadraticVersionSpace().fit(x, [1, -1, -1, 1]).test(z)
     assert (result.classifier(z) * result.decided).tolist() == [1, 0, -1, 0, 1]
+
+
+def test_the_batch_finds_most_members_of_a_cone_and_nothing_else():
+    rng = np.random.default_rng(0)
+    rows, targets = (
+        rng.normal(size=(n, 12)) + lift * np.eye(12)[0] for n, lift in ((60, 4), (300, 7))
+    )
+    inside = np.array([nnls(rows.T, target)[1] < 1e-9 for target in targets])
+    found = combinable(rows, targets)
+    assert 30 < inside.sum() < 270
+    assert not (found & ~inside).any()
+    assert found.sum() > 0.8 * inside.sum()

@@ -25,7 +25,7 @@ THREADS = ThreadpoolController()
 FLOOR = 1e-9
 MOST_BOOSTED_CLASSES = 30
 """Boosting grows a tree for each class in each round."""
-MOST_ROWS, MOST_WORK = 200_000, 200_000_000
+MOST_ROWS, MOST_WORK = 100_000, 200_000_000
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from shiftproof.tds.certify.shares import Shares
 
 MOST_CHANCES = 10_000_000
 """Rows times classes, on each side. Past that, a random sample of the rows is used."""
-MOST_LABELLED = 400_000
+MOST_LABELLED = 300_000
 FEW_HELD_OUT = 50_000
 """Below this, the rows that trained the classifier also help to find the classes' shares."""
 REFUTED = 1e-4

@@ -12,6 +12,9 @@ TOLERANCE = 1e-10
 WORK_LIMIT = 2e10
 """Dimension² × working rows, summed over the least-squares problems of one query."""
 ROUNDING_STEPS = 25
+REFLECTIONS, REFLECTION_FLOOR = 40, 0.02
+SCOUTS, BATCH = 100, 500
+"""So many queries show which rows matter, before the others are tried in batches."""
 
 
 def unit(rows: Floats) -> Floats:
@@ -87,6 +90,27 @@ def _rounding(rows: Floats, normal: Floats) -> tuple[Floats, Floats]:
     return transform, axis
 
 
+def combinable(rows: Floats, targets: Floats) -> Mask:
+    """Targets that are found to be non-negative combinations of `rows`. Others may be too.
+
+    All are sought at once, by Douglas and Rachford's reflections between the exact combinations
+    and the positive weights. That is a few matrix products, and settles all but those near the edge.
+    """
+    found, pending = np.zeros(len(targets), bool), np.arange(len(targets))
+    inverse = np.linalg.pinv(rows)
+    weights = targets @ inverse
+    floor = REFLECTION_FLOOR * np.abs(weights).mean()
+    for _ in range(REFLECTIONS):
+        positive = np.maximum(weights, floor)
+        exact = 2 * positive - weights
+        exact += (targets - exact @ rows) @ inverse
+        weights += exact - positive
+        if (done := exact.min(axis=1) >= 0).any():
+            found[pending[done]] = lengths(targets[done] - exact[done] @ rows) <= TOLERANCE
+            pending, targets, weights = pending[~done], targets[~done], weights[~done]
+    return found
+
+
 class Cone:
     """The cone of `rows`, which span their space and all have rows·normal > 0.
 
@@ -114,11 +138,16 @@ class Cone:
         working = smallest(self._rows @ self._axis, 3 * dimension)
         walls, found, work = np.empty((min(len(pending), 4096), dimension)), 0, 0
         for done, index in enumerate(pending):
+            if done % BATCH == SCOUTS:
+                batch = pending[done : done + BATCH]
+                inside[batch] = combinable(self._rows[working], queries[batch])
+            if inside[index]:
+                continue
             # A plane that parted an earlier query from the cone often parts this one too.
             if found and (walls[:found] @ queries[index]).max() > 1e-6:
                 continue
             if work > WORK_LIMIT:
-                return inside, len(pending) - done
+                return inside, int(np.sum(~inside[pending[done:]]))
             residual, _, working = project(self._rows, queries[index], working)
             work += dimension**2 * len(working)
             distance = np.linalg.norm(residual)
