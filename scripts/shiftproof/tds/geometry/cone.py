@@ -94,7 +94,7 @@ def combinable(rows: Floats, targets: Floats) -> Mask:
     """Targets that are found to be non-negative combinations of `rows`. Others may be too.
 
     All are sought at once, by Douglas and Rachford's reflections between the exact combinations
-    and the positive weights. That is a few matrix products, and settles all but those near the edge.
+    and the positive weights. A few matrix products settle all but those near the edge.
     """
     found, pending = np.zeros(len(targets), bool), np.arange(len(targets))
     inverse = np.linalg.pinv(rows)
