@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -128,7 +129,7 @@ def boosting(
         n_iter_no_change=trees.patience,
         l2_regularization=1.0,
     )
-    with THREADS.limit(limits=1 if x.size < SHARED_WORK else None):
+    with _threads_for(x):
         model.fit(
             x[np.ix_(~stopping, used)],
             y[~stopping],
@@ -137,4 +138,13 @@ def boosting(
             y_val=y[checked],
             sample_weight_val=None if weights is None else weights[checked],
         )
-    return Model(lambda new: model.decision_function(new.for_trees()[:, used]), seen, classes)
+
+    def scores(new: Design) -> Floats:
+        with _threads_for(new.values):
+            return np.asarray(model.decision_function(new.for_trees()[:, used]))
+
+    return Model(scores, seen, classes)
+
+
+def _threads_for(values: Floats) -> Any:
+    return THREADS.limit(limits=1 if values.size < SHARED_WORK else None)
