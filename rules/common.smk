@@ -119,7 +119,7 @@ def training_step(job):
     settings = {"plan": asdict(plan)}
     if plan.method not in TABLE_BASELINES:
         settings["device"] = "cuda" if asks_for_gpu() else SETTINGS.device
-        settings["swept"] = STUDY.is_swept(plan)
+        settings["swept"] = plan.is_swept(STUDY.jobs.values())
     return Step(job, code_parts(plan), {"data": str(STUDY.data)}, settings, code_hash=plan.code_hash)
 
 

@@ -92,7 +92,7 @@ FIGURES["accuracy"] = ["summary"]
 FIGURES["per_class"] = ["summary"]
 FIGURES["learning"] = ["curves", "summary"]
 SECTIONS["comparisons"] = ["levels", "comparisons", "sweeps"]
-if any(map(STUDY.is_swept, NETWORKS.values())):
+if any(plan.is_swept(NETWORKS.values()) for plan in NETWORKS.values()):
     FIGURES["sweeps"] = ["sweeps"]
 SECTIONS["provenance"] = ["provenance", "methods"]
 if STUDY.is_paper:

@@ -115,10 +115,8 @@ class Accuracies:
     def group_rows(self) -> Iterator[Row]:
         """Accuracy on each class or group, where the records have it."""
         for (method, size), runs in self.cells.items():
-            results, names = (
-                [run.result for run in runs.values()],
-                next(iter(runs.values())).record.data.groups,
-            )
+            results = [run.result for run in runs.values()]
+            names = next(iter(runs.values())).record.data.groups
             for group, name in enumerate(names):
                 accuracy = fmean(result.group_accuracies[group] for result in results)
                 values = method, *size, group, name, results[0].group_rows[group], accuracy

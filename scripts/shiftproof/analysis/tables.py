@@ -60,23 +60,24 @@ def main(
     The archived runs of `against` enter the comparisons alone.
     """
     found, prepared = read_records(records), Prepared.load(data) if data else None
-    check_records(found, prepared if scores else None)
+    check_records(found, prepared)
     check_records(found | read_records(against), None)
     runs = among(runs_of(found), wanted) if wanted else runs_of(found)
     sweeps = Sweeps(runs, found.values())
-    cells = by_cell(sweeps.chosen())
+    chosen = sweeps.chosen()
+    cells = by_cell(chosen)
     if not any(is_network(seeds.values()) for seeds in cells.values()):
         if wanted:
             raise CheckError("records=archive: the archive has no runs at these sizes")
         raise CheckError("every network diverged; lower learning_rate")
-    accuracies = Accuracies(cells, prepared if scores and not points else None)
+    accuracies = Accuracies(cells, None if points else prepared)
     absent = len(wanted) - len(runs) if wanted else 0
     write_table(
         tables["runs"],
         (run.row() | {"variant": sweeps.described(run.record)} for run in runs),
         RUN_COLUMNS,
     )
-    write_table(tables["curves"], curve_rows(sweeps.chosen()), CURVE_COLUMNS)
+    write_table(tables["curves"], curve_rows(chosen), CURVE_COLUMNS)
     write_table(
         tables["diverged"], diverged_rows(found.values(), sweeps.described), DIVERGED_COLUMNS
     )

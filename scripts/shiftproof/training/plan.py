@@ -1,5 +1,6 @@
 """What one job trains: one method and one seed, at every size."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -39,6 +40,10 @@ class Plan(Protocol):
     @property
     def users_functions(self) -> list[str]:
         return [name for name in (self.method, self.network) if name and ":" in name]
+
+    def is_swept(self, plans: Iterable["Plan"]) -> bool:
+        """Whether `plans`, which hold it, run its method and seed with other settings too."""
+        return sum((other.label, other.seed) == (self.label, self.seed) for other in plans) > 1
 
     def portable(self) -> Self:
         """Without the paths of users' files, whose code is in `code_hash`."""

@@ -71,8 +71,10 @@ class Worklist:
             self.export()
             tensors = Tensors(prepared, device)
             for plan in sorted(plans, key=lambda plan: plan.seed):
-                record, optional = self.record(plan), is_optional(plan, prepared)
-                optional |= sum((p.label, p.seed) == (plan.label, plan.seed) for p in plans) > 1
+                record, optional = (
+                    self.record(plan),
+                    plan.is_swept(plans) or is_optional(plan, prepared),
+                )
                 # Copies of this command that run at once share the jobs out.
                 with suppress(Timeout), FileLock(record.with_suffix(".lock"), timeout=0):
                     if time.monotonic() >= deadline or self.is_finished(plan):

@@ -33,7 +33,7 @@ def train(
     defaults = yaml.safe_load((workflow_folder() / "config.yaml").read_bytes())
     study = Study(load_settings(defaults | settings | paths | one_job), workflow_folder())
     plan = next(iter(study.jobs.values()))
-    if study.is_swept(plan):
+    if plan.is_swept(study.jobs.values()):
         raise InputError("train() runs one value of each setting; the workflow sweeps lists")
     if plan.keep_weights and not record:
         raise InputError("keep_weights needs record=PATH, beside which the models are saved")

@@ -66,10 +66,6 @@ class Study:
     def record(self, job: str) -> Path:
         return self.folder / "records" / f"{job}.json"
 
-    def is_swept(self, plan: Plan) -> bool:
-        jobs = self.jobs.values()
-        return sum((other.label, other.seed) == (plan.label, plan.seed) for other in jobs) > 1
-
     def shown(self) -> dict[str, object]:
         """What the report lists that run records do not hold."""
         branches = ("sweep_", "tds_", "certify_") if self.is_paper else ()

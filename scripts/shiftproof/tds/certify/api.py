@@ -81,7 +81,7 @@ def _is_linear(method: str | None, noise_free: bool, columns: Columns, balanced:
 def _certificate(given: Problem, solved: Problem, finding: Finding, goal: Goal) -> Certificate:
     why, reason, measured = finding.why, finding.reason, finding.measured
     shifted = most_shifted(given.train.rows, given.test.rows) if why else []
-    advice, size = why and why.advice, None
+    advice, size = why.advice if why else None, None
     if why:
         expected = measured.by(goal.metric) if finding.estimate is None else finding.estimate
         size = goal.audit_rows(expected, measured)
@@ -104,7 +104,7 @@ def _certificate(given: Problem, solved: Problem, finding: Finding, goal: Goal) 
         classifier=solved.classifier,
         reason=reason,
         cause=why.cause if why else None,
-        advice=advice or None,
+        advice=advice,
         measured=measured,
         shifted_columns=shifted,
         audit_rows=size,
